@@ -1,0 +1,99 @@
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/invopop/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+// Spec defines a tool whose arguments are In and whose result is Out.
+type Spec[In, Out any] struct {
+	Name        string
+	Description string
+	Annotations mcp.ToolAnnotations
+	Meta        mcp.Meta
+	// Run gets arguments that match In's schema. Its error becomes an isError result.
+	Run func(context.Context, *Call, In) (Out, error)
+	// Text renders the result for clients that ignore structured content.
+	// Nil means the result's JSON.
+	Text func(Out) string
+}
+
+// Tool is a [Spec] with its types turned into schemas, ready to be served.
+type Tool struct {
+	mcp.Tool
+	Input, Output *jsonschema.Schema
+	Handler       Handler
+}
+
+// Handler answers one call of a tool.
+type Handler func(context.Context, *Call) (*mcp.CallToolResult, error)
+
+// Tool makes the spec's schemas and its handler.
+func (s Spec[In, Out]) Tool() Tool {
+	input := schema.For[In]()
+	return Tool{
+		Tool:   mcp.Tool{Name: s.Name, Description: s.Description, Annotations: &s.Annotations, Meta: s.Meta},
+		Input:  input,
+		Output: schema.For[Out](),
+		Handler: func(ctx context.Context, call *Call) (*mcp.CallToolResult, error) {
+			in, err := decodeArguments[In](call.request.Params.Arguments, input)
+			if err != nil {
+				return nil, schema.Failf(schema.InvalidInput, "%v", err)
+			}
+			out, err := s.Run(ctx, call, in)
+			if err != nil {
+				return nil, err
+			}
+			return Result(out, s.Text)
+		},
+	}
+}
+
+// Result carries out as structured content, and as text rendered as in [Spec].
+func Result[Out any](out Out, text func(Out) string) (*mcp.CallToolResult, error) {
+	structured, err := json.Marshal(out)
+	if err != nil {
+		return nil, err
+	}
+	content := &mcp.TextContent{Text: string(structured)}
+	if text != nil {
+		content.Text = text(out)
+	}
+	return &mcp.CallToolResult{StructuredContent: json.RawMessage(structured), Content: []mcp.Content{content}}, nil
+}
+
+// definition holds the schemas as JSON, because the SDK marshals each several times.
+func (t Tool) definition() *mcp.Tool {
+	t.InputSchema, t.OutputSchema = mustJSON(t.Input), mustJSON(t.Output)
+	return &t.Tool
+}
+
+func mustJSON(s *jsonschema.Schema) json.RawMessage {
+	data, err := s.MarshalJSON()
+	if err != nil {
+		panic(err) // a schema made from a Go type always marshals
+	}
+	return data
+}
+
+func (t Tool) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	call := &Call{request: request}
+	defer call.startHeartbeat(ctx)()
+	result, err := t.Handler(ctx, call)
+	if _, isProtocol := errors.AsType[*jsonrpc.Error](err); err == nil || isProtocol {
+		return result, err
+	}
+	if errors.Is(err, errNeedRoots) {
+		return askForRoots(), nil
+	}
+	result = &mcp.CallToolResult{}
+	result.SetError(err)
+	return result, nil
+}

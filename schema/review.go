@@ -1,0 +1,102 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/invopop/jsonschema"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+)
+
+// Severities lists every [Severity], worst first.
+var Severities = []Severity{Critical, High, Medium, Low}
+
+// Rank orders severities: 0 is the worst. An unknown one has rank -1.
+func (s Severity) Rank() int { return slices.Index(Severities, s) }
+
+// Validate names the valid severities if s is not one of them.
+func (s Severity) Validate() error { return checkEnum(s, Severities) }
+
+// JSONSchema lists the valid severities.
+func (Severity) JSONSchema() *jsonschema.Schema { return Enum(Severities...) }
+
+// Claim is a finding as the model gave it, before its place is checked.
+type Claim struct {
+	Severity    Severity `json:"severity"`
+	Title       string   `json:"title"`
+	File        string   `json:"file" jsonschema_description:"Path relative to the repository's top."`
+	Line        int      `json:"line" jsonschema_description:"The line where quote starts."`
+	Quote       string   `json:"quote" jsonschema_description:"The faulty code, copied exactly, without line numbers or diff marks."`
+	Explanation string   `json:"explanation"`
+	Suggestion  string   `json:"suggestion,omitempty"`
+}
+
+// ReviewAnswer is the model's unchecked answer to a review request.
+type ReviewAnswer struct {
+	Summary  string  `json:"summary"`
+	Findings []Claim `json:"findings"`
+}
+
+// Finding is a claim whose quote was found, with its line corrected.
+type Finding struct {
+	Claim
+	EndLine int  `json:"endLine"`
+	InDiff  bool `json:"inDiff" jsonschema_description:"Whether the quote touches a line that the change adds or removes."`
+	Removed bool `json:"removed,omitempty" jsonschema_description:"The quote is code that the change removes; line and endLine count in the old version."`
+}
+
+// UnverifiedFinding is a claim whose quote was not found.
+type UnverifiedFinding struct {
+	Claim
+	Reason string `json:"reason"`
+}
+
+// Coverage says which changed files were reviewed and which were not.
+type Coverage struct {
+	Files   []string      `json:"files"`
+	Skipped []SkippedFile `json:"skipped"`
+	Base    string        `json:"base,omitempty" jsonschema_description:"The commit compared against; absent where there is none."`
+	Head    string        `json:"head,omitempty" jsonschema_description:"The reviewed commit, or HEAD for changes not yet committed."`
+}
+
+// SkippedFile is a changed file that Codex did not review.
+type SkippedFile struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// Verdict sums up a review. The consultant works it out, not the model.
+type Verdict string
+
+// The verdicts. A review gets the first that fits.
+const (
+	NoChanges      Verdict = "no_changes"
+	Incomplete     Verdict = "incomplete"
+	NeedsAttention Verdict = "needs_attention"
+	Skipped        Verdict = "skipped"
+	Approve        Verdict = "approve"
+)
+
+// JSONSchema lists the verdicts.
+func (Verdict) JSONSchema() *jsonschema.Schema {
+	return Enum(NoChanges, Incomplete, NeedsAttention, Skipped, Approve)
+}
+
+// ReviewResponse is a checked review. Its own fields are never nil in a
+// finished call; they are optional on the wire only for a pending one.
+type ReviewResponse struct {
+	AskResponse
+	Verdict    Verdict             `json:"verdict,omitempty"`
+	Findings   []Finding           `json:"findings,omitzero" jsonschema_description:"Located in the reviewed code, worst first. The place is checked, not the reasoning."`
+	Unverified []UnverifiedFinding `json:"unverified,omitzero"`
+	Coverage   *Coverage           `json:"coverage,omitempty"`
+}
