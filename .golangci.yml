@@ -1,0 +1,68 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocritic
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    depguard:
+      rules:
+        processes:
+          files:
+            - $all
+            - "!$test"
+            - "!**/consult/internal/proc/*.go"
+            - "!**/consult/consulttest/**"
+            - "!**/cmd/codex-security-cloud-mcp/internal/**"
+            - "!**/cmd/ask-codex-mcp/internal/selfping/*.go"
+            - "!**/cmd/internal/servetest/*.go"
+            - "!**/cmd/internal/demo/*.go"
+          deny:
+            - pkg: os/exec
+              desc: programs are started by consult/internal/proc
+        layers:
+          files:
+            - "**/consult/**"
+            - "**/schema/**"
+            - "**/prompts/**"
+          deny:
+            - pkg: github.com/modelcontextprotocol
+              desc: only cmd knows MCP
+            - pkg: github.com/spf13/cobra
+              desc: only cmd knows the command line
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^os\.(Root\.)?(Create|CreateTemp|OpenFile|WriteFile|Mkdir|MkdirAll|MkdirTemp|Remove|RemoveAll|Rename|Link|Symlink|Chmod|Chown|Lchown|Chtimes|Truncate|CopyFS|StartProcess)$
+          msg: the consultant writes nothing but its scratch files
+    usetesting:
+      os-mkdir-temp: false
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      - linters: [forbidigo]
+        path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|servetest)/)
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/ask-codex-mcp/ask-codex-mcp
+run:
+  allow-parallel-runners: true
