@@ -78,9 +78,9 @@ func Verify(files *tree.Tree, prefix string, proposed []schema.Edit) Result {
 
 	result := Result{Edits: []schema.Edit{}, Rejected: []schema.RejectedEdit{}}
 	var patch strings.Builder
-	taken := claims{}
+	taken := newClaims()
 	for _, plan := range plans {
-		if err := taken.claim(plan.name, plan.info); err != nil {
+		if err := taken.claim(plan); err != nil {
 			reject(plan.accepted, err)
 			continue
 		}

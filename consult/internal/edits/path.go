@@ -99,37 +99,3 @@ func inspect(files *tree.Tree, name string) (info fs.FileInfo, err error) {
 	}
 	return info, nil
 }
-
-// claims records the paths that accepted edits use. Its keys are lower case,
-// since on many file systems two spellings are one file.
-type claims map[string]claimant
-
-type claimant struct {
-	name      string      // the file that is edited
-	info      fs.FileInfo // nil if that file is new
-	directory bool        // the key is one of a new file's directories
-}
-
-// claim reserves name, unless that conflicts with an earlier claim. info is nil
-// for a new file.
-func (c claims) claim(name string, info fs.FileInfo) error {
-	key := strings.ToLower(name)
-	if info != nil {
-		if other := c[key]; other.info != nil && os.SameFile(info, other.info) {
-			return fmt.Errorf("the edit conflicts with one of %q, which is the same file; spell the path one way", other.name)
-		}
-		if _, taken := c[key]; !taken {
-			c[key] = claimant{name: name, info: info}
-		}
-		return nil
-	}
-	for path := range lineage(key) {
-		if other, taken := c[path]; taken && other.info == nil && (path == key || !other.directory) {
-			return fmt.Errorf("the edit conflicts with the creation of %q, as both cannot exist on every file system; use another path", other.name)
-		}
-	}
-	for path := range lineage(key) {
-		c[path] = claimant{name: name, directory: path != key}
-	}
-	return nil
-}

@@ -156,7 +156,7 @@ func (r *rewrite) unique(at seam, from, to int) bool {
 		return false
 	}
 	above := r.made.find(text, maxMatches)
-	return len(above) < maxMatches && !slices.ContainsFunc(above, func(i int) bool { return i+len(text) <= at.made })
+	return len(above) < maxMatches && !slices.ContainsFunc(above, func(i int) bool { return i < from && i+len(text) <= at.made })
 }
 
 // backToBoundary moves an offset back to the start of its line or, in a long

@@ -1,0 +1,194 @@
+package edits_test
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+const bom = "\ufeff"
+
+// files maps slash-separated names to contents.
+type files map[string]string
+
+// place is where the working directory is, as git sees it.
+type place struct {
+	name       string
+	repository bool
+	prefix     string
+}
+
+var (
+	top          = place{"top", true, ""}
+	subdirectory = place{"subdirectory", true, "sub/dir é/"}
+	noRepository = place{"no repository", false, ""}
+	places       = []place{top, subdirectory, noRepository}
+)
+
+// workspace is a working directory in which any file named "secret" is denied.
+type workspace struct {
+	place
+	root, dir string
+	before    files
+}
+
+func newWorkspace(t testing.TB, at place, before files) workspace {
+	t.Helper()
+	w := workspace{place: at, root: t.TempDir(), before: before}
+	w.dir = filepath.Join(w.root, at.prefix)
+	must(t, os.MkdirAll(w.dir, 0o755))
+	if at.repository {
+		// The least that git takes for a repository, and much quicker than git init.
+		must(t, os.MkdirAll(filepath.Join(w.root, ".git", "objects"), 0o755))
+		must(t, os.MkdirAll(filepath.Join(w.root, ".git", "refs"), 0o755))
+		must(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644))
+	}
+	for name, text := range before {
+		must(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
+		must(t, os.WriteFile(w.path(name), []byte(text), 0o644))
+	}
+	return w
+}
+
+func (w workspace) path(name string) string { return filepath.Join(w.dir, name) }
+
+func (w workspace) verify(t testing.TB, proposed ...schema.Edit) edits.Result {
+	t.Helper()
+	view, err := tree.Open(w.dir, func(path string) bool { return filepath.Base(path) == "secret" })
+	must(t, err)
+	defer view.Close()
+	return edits.Verify(view, w.prefix, proposed)
+}
+
+// check verifies proposed, holds the result to the package's contract, and
+// returns it with the files as git apply left them.
+func (w workspace) check(t testing.TB, proposed ...schema.Edit) (edits.Result, files) {
+	t.Helper()
+	result := w.verify(t, proposed...)
+	if result.Edits == nil || result.Rejected == nil || (result.Patch == "") != (len(result.Edits) == 0) {
+		t.Fatalf("malformed result: %#v", result)
+	}
+	if len(result.Rejected) > 0 {
+		others := slices.Clone(proposed)
+		for _, r := range slices.Backward(result.Rejected) {
+			i := lastIndex(others, r.Edit)
+			if i < 0 || r.Reason == "" {
+				t.Fatalf("rejected edit is not as given, or has no reason: %#v", r)
+			}
+			others = slices.Delete(others, i, i+1)
+		}
+		same(t, "the patch without the rejected edits", result.Patch, w.verify(t, others...).Patch)
+	}
+	same(t, "the files after Verify", w.before, w.read(t))
+	want := applyInOrder(t, w.before, result.Edits)
+	if result.Patch != "" {
+		w.gitApply(t, result.Patch)
+		same(t, "git apply against the edits in order", want, w.read(t))
+	}
+	return result, want
+}
+
+func lastIndex(list []schema.Edit, edit schema.Edit) int {
+	for i, e := range slices.Backward(list) {
+		if e == edit {
+			return i
+		}
+	}
+	return -1
+}
+
+func (w workspace) gitApply(t testing.TB, patch string) {
+	t.Helper()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	git := exec.CommandContext(t.Context(), "git", "apply", "--whitespace=nowarn")
+	git.Dir, git.Stdin = w.dir, strings.NewReader(patch)
+	git.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(w.root)}
+	if out, err := git.CombinedOutput(); err != nil || len(out) > 0 {
+		t.Fatalf("git apply: %v: %s\npatch: %.2000q", err, out, patch)
+	}
+}
+
+// read returns the regular files in the working directory.
+func (w workspace) read(t testing.TB) files {
+	t.Helper()
+	found := files{}
+	must(t, filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
+		if path == filepath.Join(w.root, ".git") {
+			return fs.SkipDir
+		}
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		found[filepath.ToSlash(path[len(w.dir)+1:])] = string(data)
+		return err
+	}))
+	return found
+}
+
+// applyInOrder is a client's edit tool, which insists on exactly one match.
+func applyInOrder(t testing.TB, before files, steps []schema.Edit) files {
+	t.Helper()
+	state := files{}
+	maps.Copy(state, before)
+	for _, e := range steps {
+		text, exists := state[e.File]
+		if exists == (e.Action == schema.Create) || !utf8.ValidString(e.OldCode) || !utf8.ValidString(e.NewCode) {
+			t.Fatalf("cannot apply %#v; the file exists: %t", e, exists)
+		}
+		switch e.Action {
+		case schema.Create:
+			state[e.File] = e.NewCode
+		case schema.Delete:
+			delete(state, e.File)
+		case schema.Replace:
+			at := strings.Index(text, e.OldCode)
+			if at < 0 || at < len(text) && strings.Contains(text[at+1:], e.OldCode) || e.OldCode == e.NewCode {
+				t.Fatalf("%.500q to %.500q is not one change in %.500q", e.OldCode, e.NewCode, text)
+			}
+			same(t, "startLine", strings.Count(text[:at], "\n")+1, e.StartLine)
+			state[e.File] = text[:at] + e.NewCode + text[at+len(e.OldCode):]
+		}
+	}
+	return state
+}
+
+func replace(file string, line int, oldCode, newCode string) schema.Edit {
+	return schema.Edit{Action: schema.Replace, File: file, StartLine: line, OldCode: oldCode, NewCode: newCode}
+}
+
+func create(file, text string) schema.Edit {
+	return schema.Edit{Action: schema.Create, File: file, NewCode: text}
+}
+
+func remove(file, oldCode string) schema.Edit {
+	return schema.Edit{Action: schema.Delete, File: file, OldCode: oldCode}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func same[T any](t testing.TB, what string, want, got T) {
+	t.Helper()
+	if !cmp.Equal(want, got) {
+		t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(want, got))
+	}
+}
