@@ -113,11 +113,7 @@ func (c *Change) sources(ctx context.Context, names []string) map[string]source 
 		e, changed := c.entries[name]
 		switch f := c.reviewed[name]; {
 		case f != nil:
-			sources[name] = source{
-				path:   f.Path,
-				before: newHaystack(f.before, f.edits, func(e edit) span { return e.removed }),
-				after:  newHaystack(f.after, f.edits, func(e edit) span { return e.added }),
-			}
+			sources[name] = f.source()
 		case secretName(name), c.tree.Denies(name), changed && slices.ContainsFunc(touched(e), c.tree.Denies), c.withheld[name]:
 			sources[name] = source{problem: withheld}
 		case !changed:
@@ -140,6 +136,14 @@ func (c *Change) sources(ctx context.Context, names []string) map[string]source 
 		}
 	}
 	return sources
+}
+
+func (f *file) source() source {
+	return source{
+		path:   f.Path,
+		before: newHaystack(f.before, f.edits, func(e edit) span { return e.removed }),
+		after:  newHaystack(f.after, f.edits, func(e edit) span { return e.added }),
+	}
 }
 
 // unsent is the source for a file that is in no part.

@@ -58,7 +58,7 @@ func (h *haystack) nearest(quote []string, line int, onlyInDiff bool) (best matc
 	if h == nil || needle == "" {
 		return match{}, false
 	}
-	line = min(max(line, 1), len(h.lines))
+	line = min(max(line, 1), MaxFileBytes) // no distance may overflow
 	for from := 0; ; {
 		offset := strings.Index(h.flat[from:], needle)
 		if offset < 0 {
@@ -99,20 +99,25 @@ var gutters = []*regexp.Regexp{
 }
 
 // unmark strips gutter from the lines of quote, and sorts them into the old
-// version and the new.
+// version and the new. A quote that only removes is of the old version alone.
 func unmark(quote string, gutter *regexp.Regexp) (before, after []string) {
+	marks := map[string]bool{}
 	for line := range strings.Lines(strings.TrimPrefix(quote, bom)) {
 		line = strings.TrimRight(line, "\r\n")
 		var mark string
 		if m := gutter.FindStringSubmatch(line); m != nil {
 			line, mark = line[len(m[0]):], m[1]
 		}
+		marks[mark] = true
 		if mark != "+" {
 			before = append(before, line)
 		}
 		if mark != "-" {
 			after = append(after, line)
 		}
+	}
+	if marks["-"] && !marks["+"] {
+		return before, nil
 	}
 	return before, after
 }
