@@ -1,0 +1,93 @@
+package tools_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/gittest"
+)
+
+const applyTool = "apply_generated_patch"
+
+// checkout is a repository, with a service whose finding f1 has a patch for it,
+// f2 the same without a commit message, and f3 none.
+type checkout struct {
+	session
+	gittest.Repo
+	service *cloudtest.Service
+	base    string
+}
+
+func newCheckout(t *testing.T) checkout {
+	repo := gittest.New(t, map[string]string{"a.txt": "old\n"})
+	f1, f2 := cloudtest.Sample("f1"), cloudtest.Sample("f2")
+	f1.Diff, f1.CommitMessage = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n", "Escape it\n"
+	f2.Diff = f1.Diff
+	service := cloudtest.New(f1, f2, cloudtest.Sample("f3"))
+	root := &mcp.Root{URI: "file://" + filepath.ToSlash(filepath.Dir(repo.Dir))}
+	return checkout{connect(t, service.Client(t), root), repo, service, repo.Head()}
+}
+
+func (c checkout) args(id string, autoClose bool) string {
+	return fmt.Sprintf(`{"findingId":%q,"repoPath":%q,"autoClose":%t}`, id, c.Dir, autoClose)
+}
+
+func (c checkout) result(message, closing string) string {
+	return fmt.Sprintf(`{"preApplyHead":%q,"commitSha":%q,"changedFiles":["a.txt"],"commitMessage":%q,"expectedBaseCommit":"ba5e","close":%s}`,
+		c.base, c.Head(), message, closing)
+}
+
+func TestApplyFromTheClientsRoot(t *testing.T) {
+	c := newCheckout(t)
+	got := c.text(applyTool, fmt.Sprintf(`{"findingId":"f2","repoPath":%q}`, filepath.Base(c.Dir)), false)
+	const message = "Fix security finding: SQL injection in search"
+	sameJSON(t, got, c.result(message, `{"attempted":false}`))
+	contains(t, c.Git("show"), message, "+new")
+	wantLastRequest(t, c.service, "GET /scan-findings/f2")
+}
+
+func TestApplyAndClose(t *testing.T) {
+	c := newCheckout(t)
+	got := c.text(applyTool, c.args("f1", true), false)
+	reason := c.service.Finding("f1").Reason
+	if !regexp.MustCompile(`^Generated patch applied at \d{4}-[\d-]+T[\d:]+Z in commit ` + c.Head() + `\.$`).MatchString(reason) {
+		t.Errorf("the reason is %q", reason)
+	}
+	sameJSON(t, got, c.result("Escape it",
+		`{"attempted":true,"finding":{`+heading("f1", 4, "fixed")+`,"resolutionReason":"`+reason+`",`+updatedAt+`}}`))
+}
+
+func TestAutoCloseKeepsAnotherResolution(t *testing.T) {
+	c := newCheckout(t)
+	c.service.Intercept(nil, cloudtest.Reply(200, `{"version":4,"status":"duplicate"}`))
+	got := c.text(applyTool, c.args("f1", true), false)
+	sameJSON(t, got, c.result("Escape it", `{"attempted":false,"finding":{"findingId":"f1","version":4,"status":"duplicate"}}`))
+	wantLastRequest(t, c.service, "GET /scan-findings/f1")
+}
+
+func TestAFailedCloseStillReportsTheCommit(t *testing.T) {
+	for want, reread := range map[string]string{"conflict: ": `{"version":1}`, "no version": `{"hid":"f1"}`, "HTML": `<html>`} {
+		c := newCheckout(t)
+		c.service.Intercept(nil, cloudtest.Reply(200, reread))
+		got := c.text(applyTool, c.args("f1", true), true)
+		contains(t, got, want, `"phase":"close"`, `"commitSha":"`+c.Head(), `"currentHead":"`+c.Head())
+		contains(t, c.Git("show"), "+new")
+	}
+}
+
+func TestAFailedApplySaysHowToTakeOver(t *testing.T) {
+	c := newCheckout(t)
+	c.refuses(applyTool, c.args("f9", true), `"phase":"fetch"`, "not_found", `"findingId":"f9"`)
+	c.refuses(applyTool, c.args("f3", true), `"phase":"fetch"`, "no generated patch")
+
+	c.Hook("pre-commit", "echo lint failed; exit 1")
+	sameJSON(t, c.text(applyTool, c.args("f1", true), true), `{"phase":"commit","finding":{`+heading("f1", 3, "new")+`},
+		"message":"the commit was not made (git commit: exit status 1); deal with what git or its hook printed, then try again. The index and the touched files are as they were",
+		"currentHead":"`+c.base+`","expectedBaseCommit":"ba5e","touchedFiles":["a.txt"],"stderr":"lint failed","suggestedCommitMessage":"Escape it"}`)
+	wantLastRequest(t, c.service, "GET /scan-findings/f1")
+}
