@@ -51,6 +51,9 @@ linters:
     presets:
       - std-error-handling
     rules:
+      # Roots are deprecated in the protocol, and still the only way to learn a client's directory.
+      - linters: [staticcheck]
+        text: "SA1019: .*roots feature"
       - linters: [forbidigo]
         path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|servetest)/)
 issues:

@@ -35,7 +35,7 @@ func NewServer(name, instructions string, log *slog.Logger, tools ...Tool) *mcp.
 	return server
 }
 
-// Recover, when deferred, turns a panic into *err and logs its stack.
+// Recover turns a panic into *err and logs its stack. It must be deferred.
 func Recover(log *slog.Logger, err *error) {
 	if cause := recover(); cause != nil {
 		log.Error("recovered from a panic", "stack", string(debug.Stack()))

@@ -37,6 +37,17 @@ type Handler func(context.Context, *Call) (*mcp.CallToolResult, error)
 
 // Tool makes the spec's schemas and its handler.
 func (s Spec[In, Out]) Tool() Tool {
+	return s.Handle(func(ctx context.Context, call *Call, in In) (*mcp.CallToolResult, error) {
+		out, err := s.Run(ctx, call, in)
+		if err != nil {
+			return nil, err
+		}
+		return Result(out, s.Text)
+	})
+}
+
+// Handle is [Spec.Tool] for a tool that makes its own results, in place of Run and Text.
+func (s Spec[In, Out]) Handle(handle func(context.Context, *Call, In) (*mcp.CallToolResult, error)) Tool {
 	input := schema.For[In]()
 	return Tool{
 		Tool:   mcp.Tool{Name: s.Name, Description: s.Description, Annotations: &s.Annotations, Meta: s.Meta},
@@ -47,11 +58,7 @@ func (s Spec[In, Out]) Tool() Tool {
 			if err != nil {
 				return nil, schema.Failf(schema.InvalidInput, "%v", err)
 			}
-			out, err := s.Run(ctx, call, in)
-			if err != nil {
-				return nil, err
-			}
-			return Result(out, s.Text)
+			return handle(ctx, call, in)
 		},
 	}
 }

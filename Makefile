@@ -1,0 +1,38 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LINT_VERSION := v2.12.2
+LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+LDFLAGS := -s -w -X github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/program.version=$(VERSION)
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
+PROGRAMS := ./cmd/ask-codex-mcp ./cmd/codex-security-cloud-mcp
+
+.PHONY: build tools try test lint bench soak fuzz dist clean
+
+build:
+	$(BUILD) -o bin/ $(PROGRAMS)
+
+# Each folder of testdata/tools pins npm packages, which are installed under .tools.
+.tools/%/installed: testdata/tools/%/package.json testdata/tools/%/package-lock.json
+	mkdir -p $(@D)
+	cp $^ $(@D)
+	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --loglevel=error
+	touch $@
+
+tools: .tools/codex/installed .tools/codex-oldest/installed .tools/clients/installed
+
+try: build
+	@command -v codex >/dev/null || $(MAKE) --no-print-directory .tools/codex/installed
+	@go run ./cmd/internal/demo bin/ask-codex-mcp
+
+# With CI set, a test that lacks its tool fails instead of being skipped.
+test: tools
+	CI=true go test $(TESTFLAGS) ./...
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+lint: $(LINT)
+	for os in linux darwin windows; do GOOS=$$os go vet ./... || exit; done
+	$(LINT) run
+
+clean:
+	rm -rf bin dist .tools

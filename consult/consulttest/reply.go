@@ -1,0 +1,99 @@
+package consulttest
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Reply is one response of a [Model]. The zero value completes with no message.
+type Reply struct {
+	items  []string
+	ending string
+	status int
+	body   string
+}
+
+// JSON marshals a value that is known to marshal.
+func JSON[T any](v T) string {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
+}
+
+func message(text, phase string) Reply {
+	return Reply{items: []string{fmt.Sprintf(
+		`{"type":"message","role":"assistant","id":"m%s",%s"content":[{"type":"output_text","text":%s}]}`, rand.Text(), phase, JSON(text))}}
+}
+
+// Say answers with text.
+func Say(text string) Reply { return message(text, "") }
+
+// Comment sends commentary, which is not an answer.
+func Comment(text string) Reply { return message(text, `"phase":"commentary",`) }
+
+// Code runs JavaScript in Codex's exec tool, from which its other tools are called.
+func Code(source string) Reply {
+	return Reply{items: []string{fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%s","name":"exec","input":%s}`, rand.Text(), JSON(source))}}
+}
+
+// Shell runs a command. Its output is in the next request.
+func Shell(command string) Reply {
+	return Code("text((await tools.exec_command({cmd:" + JSON(command) + "})).output)")
+}
+
+// Refuse answers with an HTTP error.
+func Refuse(status int, body string) Reply { return Reply{status: status, body: body} }
+
+// OverQuota refuses with a usage limit that resets in 2100.
+func OverQuota() Reply {
+	return Refuse(http.StatusTooManyRequests, `{"error":{"type":"usage_limit_reached","resets_at":4118126400}}`)
+}
+
+// And adds another reply's items.
+func (r Reply) And(next Reply) Reply {
+	r.items = slices.Concat(r.items, next.items)
+	return r
+}
+
+// Failing ends the reply with an API error in place of its completion.
+func (r Reply) Failing(code, message string) Reply {
+	r.ending = fmt.Sprintf(`{"type":"response.failed","response":{"id":"r","error":{"code":%q,"message":%s}}}`, code, JSON(message))
+	return r
+}
+
+// Unmetered ends the reply without token counts.
+func (r Reply) Unmetered() Reply {
+	r.ending = `{"type":"response.completed","response":{"id":"r"}}`
+	return r
+}
+
+// Always gives the same reply to every request.
+func Always(reply Reply) Script { return func(Request) Reply { return reply } }
+
+// Echo answers with the prompt's first line.
+func Echo(r Request) Reply {
+	line, _, _ := strings.Cut(r.Prompt, "\n")
+	return Say("echo: " + line)
+}
+
+// Steps makes each tool call in turn, then answers with all their outputs.
+func Steps(calls ...Reply) Script {
+	return func(r Request) Reply {
+		if len(r.Outputs) < len(calls) {
+			return calls[len(r.Outputs)]
+		}
+		return Say("outputs:\n" + strings.Join(r.Outputs, "\n"))
+	}
+}
+
+// Hang never replies.
+func Hang(r Request) Reply {
+	<-r.Context.Done()
+	return Reply{}
+}

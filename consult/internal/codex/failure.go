@@ -1,0 +1,89 @@
+package codex
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+// LoginFix says how to log in.
+const LoginFix = "Run `codex login`, or set CODEX_API_KEY"
+
+// causes match Codex's messages in lower case, since its events have no error
+// codes. The first that matches counts.
+var causes = []struct {
+	kind    schema.Kind
+	pattern string
+	fix     string
+}{
+	{schema.Auth, `missing environment variable`, "Set that variable in the server's environment"},
+	{schema.Auth, `unexpected status 401|access token could not be refreshed|refresh token|upgrade to plus to|to use codex with your chatgpt plan`, LoginFix},
+	{
+		schema.Quota, `usage.limit|last status: 429|rate limit (exceeded|reached)|model is at capacity|quota exceeded|out of credits|spend (cap|limit)`,
+		"Wait for the limit to reset, or pass another `model`",
+	},
+	{schema.Auth, `upgrade to plus`, LoginFix},
+	{schema.ContextOverflow, `context window|context_length_exceeded`, "Send less, or start a new thread"},
+	{schema.Session, `is archived`, ""},
+	{schema.Session, `no rollout found for thread`, "Codex has no such saved thread here. Check the id and CODEX_HOME, or start a new thread with sessionId \"new\""},
+	{schema.Session, `already has an active writer`, "The thread is busy in another process. Wait for its turn to end, or close it there"},
+	{schema.Network, `unexpected status 5\d\d`, networkFix},
+	{
+		schema.ModelRefused,
+		`unexpected status 404|\bmodel\b.*(not exist|not supported|not found|not available|no access|deprecated|retired)|` +
+			`(access to|unknown|invalid|unsupported) (the )?model|model_not_found|reasoning.effort|unsupported value`,
+		"",
+	},
+	{schema.Auth, `unexpected status 403`, "Check that this account or key may use the model's provider"},
+	{schema.Network, `high demand|connection failed|stream disconnected|error sending request|exceeded retry limit|timed out`, networkFix},
+}
+
+const networkFix = "Check the network, any proxy and the provider's status, then try again"
+
+// turnFailure explains the message of a failed turn.
+func turnFailure(message string) error {
+	lower := strings.ToLower(message)
+	for _, cause := range causes {
+		if regexp.MustCompile(cause.pattern).MatchString(lower) {
+			return &schema.Failure{Kind: cause.kind, Message: sentences(brief(message), cause.fix)}
+		}
+	}
+	return &schema.Failure{Kind: schema.CodexFailed, Message: sentences(brief(message), "Run `ask-codex-mcp doctor` to check the set-up")}
+}
+
+// startFailure explains the stderr of a Codex that ended without a turn.
+func startFailure(stderr string) error {
+	if key := rejectedKey(stderr); key != "" {
+		return lockFailure("this Codex rejects %s. %s", key, supportedFix)
+	}
+	// Log lines are noise beside the real message, and an excerpt of a config
+	// file may hold a key.
+	noise := regexp.MustCompile(`(?m)^(\d{4}-\d\d-\d\dT\S+ +[A-Z]+ |WARNING: proceeding|\s*\d* *\|).*$`)
+	if cause := strings.TrimSpace(noise.ReplaceAllString(stderr, "")); cause != "" {
+		return turnFailure(cause)
+	}
+	return turnFailure(stderr)
+}
+
+func sentences(first, second string) string {
+	if second == "" {
+		return first
+	}
+	return strings.TrimSuffix(first, ".") + ". " + second
+}
+
+// brief puts a message on one line of a bounded length. It cuts between words,
+// so that it leaves no part of a key that redaction would miss.
+func brief(message string) string {
+	const limit = 1500
+	var b strings.Builder
+	for word := range strings.FieldsSeq(strings.ToValidUTF8(message, string(utf8.RuneError))) {
+		if b.Len()+len(word) > limit {
+			return b.String() + "…"
+		}
+		b.WriteString(word + " ")
+	}
+	return strings.TrimSpace(b.String())
+}

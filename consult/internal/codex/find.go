@@ -1,0 +1,93 @@
+// Package codex drives the Codex CLI: it finds the binary, locks it to
+// read-only, runs one turn, and explains what came of it.
+package codex
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+// InstallFix says how to get Codex.
+const InstallFix = "Install it with `npm install -g @openai/codex`, or set ASK_CODEX_BIN to its path"
+
+// systemFolders hold Codex when it is installed for every user.
+var systemFolders = []string{
+	"/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin",
+	"/Applications/Codex.app/Contents/Resources",
+}
+
+// Locate returns the program that the user would run as bin, or as codex if bin
+// is empty. Desktop apps pass a bare PATH, so the usual folders are searched too.
+func Locate(env config.Env, bin string) (string, error) {
+	name, folders := cmp.Or(bin, "codex"), filepath.SplitList(env.Get("PATH"))
+	if name != filepath.Base(name) {
+		path := env.Abs("", name)
+		if found := programIn([]string{filepath.Dir(path)}, filepath.Base(path)); found != "" {
+			return found, nil
+		}
+		return "", schema.Failf(schema.CodexMissing, "ASK_CODEX_BIN is %s, which is not a program that can be run. %s", bin, InstallFix)
+	}
+	if found := programIn(folders, name); found != "" {
+		return found, nil
+	}
+	if found := programIn(append(userFolders(env), systemFolders...), name); found != "" {
+		return found, nil
+	}
+	return "", schema.Failf(schema.CodexMissing, "the Codex CLI (%s) is not on PATH or in the usual install folders. %s", name, InstallFix)
+}
+
+func programIn(folders []string, name string) string {
+	suffixes := []string{""}
+	if runtime.GOOS == "windows" && filepath.Ext(name) == "" {
+		suffixes = []string{".exe", ".cmd"}
+	}
+	for _, folder := range folders {
+		// A relative entry would run whatever the repository under review calls codex.
+		if !filepath.IsAbs(folder) {
+			continue
+		}
+		for _, suffix := range suffixes {
+			if path := filepath.Join(folder, name+suffix); isProgram(path) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && (runtime.GOOS == "windows" || info.Mode()&0o111 != 0)
+}
+
+func userFolders(env config.Env) []string {
+	home := func(path string) string { return filepath.Join(env.Home(), path) }
+	under := func(variable, path string) string { return filepath.Join(env.Get(variable), path) }
+	folders := []string{
+		home(".local/bin"), home(".npm-global/bin"), home(".bun/bin"), home(".volta/bin"), home(".yarn/bin"),
+		under("APPDATA", "npm"), under("LOCALAPPDATA", "Programs/OpenAI/Codex/bin"), env.Get("NVM_SYMLINK"),
+	}
+	for _, pnpm := range []string{env.Get("PNPM_HOME"), home(".local/share/pnpm"), home("Library/pnpm"), under("LOCALAPPDATA", "pnpm")} {
+		folders = append(folders, pnpm, filepath.Join(pnpm, "bin"))
+	}
+	for _, manager := range []struct{ versions, bin string }{
+		{filepath.Join(cmp.Or(env.Get("NVM_DIR"), home(".nvm")), "versions/node"), "bin"},
+		{home(".local/share/fnm/node-versions"), "installation/bin"},
+		{home("Library/Application Support/fnm/node-versions"), "installation/bin"},
+		{home(".local/share/mise/installs/node"), "bin"},
+		{home(".asdf/installs/nodejs"), "bin"},
+	} {
+		versions, _ := os.ReadDir(manager.versions)
+		slices.SortFunc(versions, func(a, b os.DirEntry) int { return compareVersions(b.Name(), a.Name()) })
+		for _, version := range versions {
+			folders = append(folders, filepath.Join(manager.versions, version.Name(), manager.bin))
+		}
+	}
+	return folders
+}

@@ -1,0 +1,114 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+// Reads is what the user's permission profile lets Codex read, with Codex's
+// login denied as well. It has no way to express a write.
+type Reads struct {
+	// Everywhere is false for a profile that lists all that may be read.
+	Everywhere bool
+	// Entries says of each place whether it may be read.
+	Entries map[Place]bool
+	// Roots are the workspace roots besides the working directory.
+	Roots []string
+	// GlobDepth is how deep Codex expands **, or 0 for its default.
+	GlobDepth int64
+}
+
+// Place is a key of a profile's filesystem table: a path, a pattern or a token
+// such as :workspace_roots, and optionally a path or pattern below that.
+type Place struct{ Base, Sub string }
+
+// profile is a [permissions.NAME] table.
+type profile struct {
+	Extends    string          `toml:"extends"`
+	Roots      map[string]bool `toml:"workspace_roots"`
+	Filesystem map[string]any  `toml:"filesystem"`
+}
+
+func (c *Config) reads() (Reads, error) {
+	var name string
+	for _, l := range c.layers {
+		name = cmp.Or(l.Profile, name)
+	}
+	r := Reads{Entries: map[Place]bool{}}
+	var chain []profile // lowest precedence first
+	for seen := map[string]bool{}; name != "" && !strings.HasPrefix(name, ":") && !seen[name]; {
+		seen[name] = true
+		parts, parent := c.profile(name)
+		if parts == nil {
+			return r, schema.Failf(schema.CodexFailed,
+				"Codex's config selects the permission profile %q, which it does not define, so what it denies is unknown. Correct %s",
+				name, c.UserFile())
+		}
+		chain, name = append(parts, chain...), parent
+	}
+	for _, p := range chain {
+		r.add(p)
+	}
+	// Every built-in profile reads everywhere. One that grants nothing can only
+	// be meant as a list of exceptions.
+	r.Everywhere = strings.HasPrefix(name, ":") || !slices.Contains(slices.Collect(maps.Values(r.Entries)), true)
+	// Any denial makes Codex start its sandbox before its first request, so a
+	// login that is not in a file costs nothing.
+	if login := c.LoginFile(); exists(login) {
+		r.Entries[Place{Base: escapeGlob(resolve(login))}] = false
+	}
+	return r, nil
+}
+
+// profile returns each layer's part of a profile, and the name of its parent.
+func (c *Config) profile(name string) (parts []profile, parent string) {
+	for _, l := range c.layers {
+		if p, ok := l.Profiles[name]; ok {
+			parts, parent = append(parts, p), cmp.Or(p.Extends, parent)
+		}
+	}
+	return parts, parent
+}
+
+func (r *Reads) add(p profile) {
+	readable := func(access any) bool { return access == "read" || access == "write" }
+	for key, value := range p.Filesystem {
+		switch value := value.(type) {
+		case int64:
+			r.GlobDepth = value
+		case map[string]any:
+			for sub, access := range value {
+				r.Entries[Place{key, strings.TrimPrefix(filepath.ToSlash(sub), "./")}.plain()] = readable(access)
+			}
+		default:
+			r.Entries[Place{Base: key}] = readable(value)
+		}
+	}
+	for root, enabled := range p.Roots {
+		r.Roots = slices.DeleteFunc(r.Roots, func(other string) bool { return other == root })
+		if enabled {
+			r.Roots = append(r.Roots, root)
+		}
+	}
+}
+
+// plain gives a base itself one spelling.
+func (p Place) plain() Place {
+	if p.Sub == "." {
+		p.Sub = ""
+	}
+	return p
+}
+
+// LoginFile returns the path of Codex's auth.json, which may not exist.
+func (c *Config) LoginFile() string { return filepath.Join(c.Env.CodexHome(), "auth.json") }
+
+// escapeGlob keeps a path from being read as a pattern.
+func escapeGlob(path string) string {
+	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(path)
+}

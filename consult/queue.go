@@ -1,0 +1,61 @@
+package consult
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
+)
+
+// threadQueue runs the turns of each thread one after another, since Codex
+// allows a thread one writer.
+type threadQueue struct {
+	mu sync.Mutex
+	// last is closed when the last in each thread's line has left.
+	last map[codex.ThreadID]chan struct{}
+}
+
+// enter waits for a thread's earlier turns, calling waiting first if there are any.
+func (q *threadQueue) enter(ctx context.Context, id codex.ThreadID, waiting func()) (leave func(), err error) {
+	mine := make(chan struct{})
+	q.mu.Lock()
+	if q.last == nil {
+		q.last = map[codex.ThreadID]chan struct{}{}
+	}
+	ahead := q.last[id]
+	q.last[id] = mine
+	q.mu.Unlock()
+
+	leave = func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if close(mine); q.last[id] == mine {
+			delete(q.last, id)
+		}
+	}
+	if ahead == nil {
+		return leave, nil
+	}
+	waiting()
+	select {
+	case <-ahead:
+		return leave, nil
+	case <-ctx.Done():
+		go func() {
+			<-ahead // those behind must still wait for those ahead
+			leave()
+		}()
+		return nil, context.Cause(ctx)
+	}
+}
+
+// takeSlot waits until another run may start.
+func (c *call) takeSlot(ctx context.Context) (release func(), err error) {
+	if !c.slots.TryAcquire(1) {
+		c.progress("Queued behind other calls")
+		if c.slots.Acquire(ctx, 1) != nil {
+			return nil, context.Cause(ctx)
+		}
+	}
+	return func() { c.slots.Release(1) }, nil
+}

@@ -1,0 +1,170 @@
+package consult
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/change"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
+	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+// ReviewRequest names a git change. It takes at most one of Base, Commit and
+// Staged; with none, it means all uncommitted changes, untracked files included.
+type ReviewRequest struct {
+	Settings
+	// Base reviews the working tree against its merge base with this ref.
+	Base string
+	// Commit reviews one commit against its first parent.
+	Commit string
+	Staged bool
+	// Paths narrow the change to these files and directories.
+	Paths []string
+	// Focus says what to look at hardest.
+	Focus string
+	// Adversarial has Codex try to break the change.
+	Adversarial bool
+}
+
+// Review gathers a change, has Codex review it, and locates each finding in the
+// reviewed code. Codex runs at the repository's top, where the paths start.
+func (c *Consultant) Review(ctx context.Context, r ReviewRequest) (_ schema.ReviewResponse, err error) {
+	call, err := c.begin(ctx, r.Settings, schema.HighEffort)
+	if err != nil {
+		return schema.ReviewResponse{}, err
+	}
+	defer call.end(&err)
+	reviewed, err := call.gather(ctx, r)
+	if err != nil {
+		return schema.ReviewResponse{}, err
+	}
+	defer reviewed.Close()
+
+	parts := call.reviewParts(ctx, r, reviewed)
+	if ctx.Err() != nil {
+		return schema.ReviewResponse{}, context.Cause(ctx)
+	}
+	answer, coverage, err := call.merge(parts, reviewed.Coverage)
+	if err != nil {
+		return schema.ReviewResponse{}, err
+	}
+	response := schema.ReviewResponse{Coverage: &coverage}
+	response.Findings, response.Unverified = reviewed.Locate(ctx, answer.Findings)
+	switch {
+	case len(parts) == 0 && len(coverage.Skipped) == 0:
+		response.Verdict, answer.Summary = schema.NoChanges, "There is nothing to review: the target has no changes."
+	case reviewed.TooLarge || len(coverage.Files) < len(reviewed.Coverage.Files):
+		response.Verdict = schema.Incomplete
+		call.warn("The review is incomplete: a part of the change was not reviewed. See the skipped files.")
+	case len(answer.Findings) > 0:
+		response.Verdict = schema.NeedsAttention
+	case len(parts) == 0:
+		response.Verdict = schema.Skipped
+	default:
+		response.Verdict = schema.Approve
+	}
+	if len(parts) == 0 {
+		answer.Summary = cmp.Or(answer.Summary, "Every changed file was left out, so Codex was not asked.")
+	}
+	response.AskResponse = call.respond(answer.Summary)
+	return response, nil
+}
+
+func (c *call) gather(ctx context.Context, r ReviewRequest) (*change.Change, error) {
+	env := c.config.Env
+	paths := slices.Clone(r.Paths)
+	for i, path := range paths {
+		if strings.HasPrefix(path, "~") {
+			paths[i] = env.Abs(c.config.Dir, path)
+		}
+	}
+	c.progress("Gathering the change")
+	reviewed, err := change.Gather(ctx, change.Spec{
+		Dir: c.config.Dir, Env: c.options.Env, Base: r.Base, Commit: r.Commit, Staged: r.Staged, Paths: paths, Denied: c.config.Denied(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(reviewed.Parts) > 1 && r.Session.save {
+		err = schema.Failf(schema.InvalidInput,
+			"this change takes %d requests, which cannot share a thread. Narrow it with `paths`, or leave out sessionId", len(reviewed.Parts))
+	} else if reviewed.Top != c.config.Dir {
+		err = c.configure(env, reviewed.Top)
+	}
+	if err != nil {
+		reviewed.Close()
+		return nil, err
+	}
+	return reviewed, nil
+}
+
+// reviewedPart is what came of one request of a review.
+type reviewedPart struct {
+	files  []string
+	answer schema.ReviewAnswer
+	err    error
+}
+
+func (c *call) reviewParts(ctx context.Context, r ReviewRequest, reviewed *change.Change) []reviewedPart {
+	valid := func(a schema.ReviewAnswer) bool {
+		return a.Findings != nil && !slices.ContainsFunc(a.Findings, func(f schema.Claim) bool { return f.Severity.Rank() < 0 })
+	}
+	parts := make([]reviewedPart, len(reviewed.Parts))
+	var reviews sync.WaitGroup
+	for i := range parts {
+		reviews.Go(func() {
+			part := &parts[i]
+			turn := codex.Turn{Prompt: reviewPrompt(r, reviewed, i), BaseInstructions: prompts.Review}
+			if part.files, part.err = reviewed.Parts[i].Files, checkPrompt(turn.Prompt); part.err == nil {
+				part.answer, part.err = consultFor(ctx, c, turn, valid)
+			}
+		})
+	}
+	reviews.Wait()
+	return parts
+}
+
+func reviewPrompt(r ReviewRequest, reviewed *change.Change, part int) string {
+	task := "Review " + strings.TrimSuffix(reviewed.Subject, ".") + "."
+	if len(reviewed.Parts) > 1 {
+		task += fmt.Sprintf(" This is part %d of %d; the other files are reviewed separately.", part+1, len(reviewed.Parts))
+	}
+	if skipped := len(reviewed.Coverage.Skipped); skipped > 0 {
+		task += fmt.Sprintf(" %d more changed files, such as lock files and binaries, are left out on purpose.", skipped)
+	}
+	stance := ""
+	if r.Adversarial {
+		stance = prompts.Adversarial
+	}
+	return task + section("instructions", change.Legend, stance) + section("focus", r.Focus) + section("diff", reviewed.Parts[part].Text)
+}
+
+// merge joins the parts' answers, and moves the files of a part that failed to
+// the skipped ones. It fails only if every part did.
+func (c *call) merge(parts []reviewedPart, coverage schema.Coverage) (merged schema.ReviewAnswer, _ schema.Coverage, err error) {
+	var summaries []string
+	coverage.Files = []string{}
+	for i, part := range parts {
+		if part.err == nil {
+			summaries = append(summaries, part.answer.Summary)
+			merged.Findings = append(merged.Findings, part.answer.Findings...)
+			coverage.Files = append(coverage.Files, part.files...)
+			continue
+		}
+		err = cmp.Or(err, part.err)
+		c.warn("Part %d of %d failed with %v", i+1, len(parts), part.err)
+		for _, file := range part.files {
+			coverage.Skipped = append(coverage.Skipped, schema.SkippedFile{File: file, Reason: "its review failed: " + string(schema.KindOf(part.err))})
+		}
+	}
+	if len(summaries) > 0 {
+		err = nil
+	}
+	merged.Summary = strings.Join(summaries, "\n\n")
+	return merged, coverage, err
+}

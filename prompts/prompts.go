@@ -1,0 +1,30 @@
+// Package prompts holds the texts written for models: instructions for Codex
+// and for the calling assistant, and the slash commands.
+package prompts
+
+import _ "embed"
+
+// Consultant tells Codex its role, on the first turn of a thread.
+//
+//go:embed instructions/consultant.md
+var Consultant string
+
+// Edit tells Codex how to propose edits.
+//
+//go:embed instructions/edit.md
+var Edit string
+
+// Review replaces Codex's base instructions in a review.
+//
+//go:embed instructions/review.md
+var Review string
+
+// Adversarial is added to a review that should try to break the change.
+//
+//go:embed instructions/adversarial.md
+var Adversarial string
+
+// Server tells an assistant when to consult Codex and how to weigh the answer.
+//
+//go:embed instructions/server.md
+var Server string
