@@ -59,38 +59,51 @@ type anchor struct{ a, b int }
 // anchors returns the longest sequence of lines that occur once in each side
 // of within, and in the same order.
 func anchors(a, b []string, within edit) []anchor {
-	if within.removed.start == within.removed.end {
+	old := a[within.removed.start:within.removed.end]
+	if len(old) == 0 || within.added.start == within.added.end {
 		return nil
 	}
-	type tally struct{ inA, inB, placeInB int32 }
-	tallies := map[string]tally{}
-	for _, line := range a[within.removed.start:within.removed.end] {
-		tallies[line] = tally{inA: tallies[line].inA + 1}
+	const unseen, repeated = -1, -2
+	last := make(map[string]int, min(len(old), 1<<16)) // a line's last place in old
+	for i, line := range old {
+		last[line] = i
+	}
+	// partner holds, at a line's last place in old, its only place in b.
+	partner := slices.Repeat([]int{unseen}, len(old))
+	for i := 0; i < len(old) && len(last) < len(old); i++ {
+		if at := last[old[i]]; at != i {
+			partner[at] = repeated
+		}
 	}
 	for j := within.added.start; j < within.added.end; j++ {
-		if t, ok := tallies[b[j]]; ok {
-			tallies[b[j]] = tally{t.inA, t.inB + 1, int32(j)}
+		if at, ok := last[b[j]]; ok && partner[at] == unseen {
+			partner[at] = j
+		} else if ok {
+			partner[at] = repeated
 		}
 	}
-	type chain struct {
-		anchor
-		previous *chain
+
+	var best []int                    // best[n] ends the run of n+1 lines that ends soonest in b
+	previous := make([]int, len(old)) // the line before each one in its run
+	for i, j := range partner {
+		if j < 0 {
+			continue
+		}
+		n := sort.Search(len(best), func(n int) bool { return partner[best[n]] > j })
+		if n > 0 {
+			previous[i] = best[n-1]
+		}
+		if n == len(best) {
+			best = append(best, i)
+		}
+		best[n] = i
 	}
-	best := []*chain{nil} // best[n] is the chain of n anchors that ends soonest in b
-	for i := within.removed.start; i < within.removed.end; i++ {
-		if t := tallies[a[i]]; t.inA == 1 && t.inB == 1 {
-			j := int(t.placeInB)
-			n := sort.Search(len(best)-1, func(n int) bool { return best[n+1].b > j })
-			if n+1 == len(best) {
-				best = append(best, nil)
-			}
-			best[n+1] = &chain{anchor{i, j}, best[n]}
+	longest := make([]anchor, len(best), len(best)+1)
+	for n := len(best) - 1; n >= 0; n-- {
+		longest[n] = anchor{within.removed.start + best[n], partner[best[n]]}
+		if n > 0 {
+			best[n-1] = previous[best[n]]
 		}
 	}
-	var longest []anchor
-	for c := best[len(best)-1]; c != nil; c = c.previous {
-		longest = append(longest, c.anchor)
-	}
-	slices.Reverse(longest)
 	return longest
 }

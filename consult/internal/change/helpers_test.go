@@ -107,17 +107,16 @@ func clone(t *testing.T, origin *consulttest.Repo, options ...string) *consultte
 	return repo
 }
 
-// conflicted returns a repository in a merge, with a conflict in "a".
-func conflicted(t *testing.T) *consulttest.Repo {
+// forked returns a repository on main, which has written ours since it parted
+// from the branch side, which has written theirs.
+func forked(t *testing.T, ours, theirs files) *consulttest.Repo {
 	t.Helper()
 	repo := consulttest.NewRepo(t, files{"a": "start\n"})
 	repo.Git("switch", "-c", "side")
-	repo.Write("a", "theirs\n")
+	write(repo, theirs)
 	repo.Commit("Theirs")
 	repo.Git("switch", "main")
-	repo.Write("a", "ours\n")
+	write(repo, ours)
 	repo.Commit("Ours")
-	repo.Git("read-tree", "-m", "main^", "main", "side")
-	repo.Git("checkout", "--merge", "a")
 	return repo
 }

@@ -138,9 +138,10 @@ func TestProcessCountIsFixed(t *testing.T) {
 			for i := range n {
 				write(repo, files{fmt.Sprintf("d%d/a", i): fmt.Sprintln(round), fmt.Sprintf("d%d/new%d", i, round): "1\n"})
 			}
-			if round == 0 {
+			switch round {
+			case 0:
 				repo.Commit("Fill")
-			} else if round == 1 {
+			case 1:
 				repo.Git("add", ".")
 			}
 		}

@@ -137,6 +137,23 @@ func TestOverallLimit(t *testing.T) {
 	equal(t, false, gather(t, repo, Spec{Paths: []string{"d0"}}).TooLarge)
 }
 
+func TestLimitOnTextHeld(t *testing.T) {
+	t.Parallel()
+	repo := consulttest.NewRepo(t, files{"big": strings.Repeat("x", MaxFileBytes)})
+	blob := repo.Git("rev-parse", "HEAD:big")
+	stage := func(mode git.Mode) {
+		args := []string{"update-index", "--add"}
+		for i := range MaxHeldBytes/(2*MaxFileBytes) + 1 {
+			args = append(args, "--cacheinfo", fmt.Sprintf("%s,%s,copy%d", mode, blob, i))
+		}
+		repo.Git(args...)
+	}
+	stage(git.Regular)
+	repo.Git("commit", "-m", "Copy")
+	stage(git.Executable)
+	refused(t, repo, Spec{Staged: true}, "MiB of text")
+}
+
 var codeLine = regexp.MustCompile(`^([ +-])(\d+)\|(.*)$`)
 
 // FuzzRender checks that the rendering tells the truth: each line is what its

@@ -85,13 +85,7 @@ func TestUnbornHead(t *testing.T) {
 
 func TestMergeCommitIsComparedWithItsFirstParent(t *testing.T) {
 	t.Parallel()
-	repo := consulttest.NewRepo(t, files{"a": "a\n"})
-	repo.Git("switch", "-c", "side")
-	repo.Write("side", "side\n")
-	repo.Commit("Side")
-	repo.Git("switch", "main")
-	repo.Write("trunk", "trunk\n")
-	repo.Commit("Trunk")
+	repo := forked(t, files{"trunk": "trunk\n"}, files{"side": "side\n"})
 	repo.Git("merge", "--no-edit", "side")
 	equal(t, []string{"side"}, gather(t, repo, Spec{Commit: "HEAD"}).Coverage.Files)
 }
@@ -120,7 +114,9 @@ func TestShallowClone(t *testing.T) {
 
 func TestConflict(t *testing.T) {
 	t.Parallel()
-	repo := conflicted(t)
+	repo := forked(t, files{"a": "ours\n"}, files{"a": "theirs\n"})
+	repo.Git("read-tree", "-m", "main^", "main", "side")
+	repo.Git("checkout", "--merge", "a")
 	equal(t, "=== a (modified file; unresolved merge conflict)\n+1|<<<<<<< ours\n 2|ours\n+3|=======\n+4|theirs\n+5|>>>>>>> theirs\n",
 		rendered(gather(t, repo, Spec{})))
 	refused(t, repo, Spec{Staged: true}, "unresolved conflict")
