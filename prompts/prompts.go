@@ -28,3 +28,8 @@ var Adversarial string
 //
 //go:embed instructions/server.md
 var Server string
+
+// Adapter is [Server] for the servers whose tools have other names.
+//
+//go:embed instructions/adapter.md
+var Adapter string

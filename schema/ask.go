@@ -27,3 +27,6 @@ type Usage struct {
 	DurationMs     int64  `json:"durationMs"`
 	FellBack       bool   `json:"fellBack"`
 }
+
+// Warn adds a warning.
+func (r *AskResponse) Warn(warning string) { r.Warnings = append(r.Warnings, warning) }

@@ -1,0 +1,100 @@
+// Package settings reads the program's ASK_CODEX_ variables, and refuses at the
+// edge whatever asks for a write mode.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+)
+
+// Settings are the values of the variables. One that is unset or blank leaves its zero value.
+type Settings struct {
+	consult.Options
+	// Wait is how long a call runs before it returns as pending. Zero means for ever.
+	Wait     time.Duration
+	logLevel slog.Level
+}
+
+// Variable is an environment variable, and how its value is stored.
+type Variable struct {
+	Name string
+	Set  func(value string) error
+}
+
+// Variables lists the variables that fill s.
+func (s *Settings) Variables() []Variable {
+	return []Variable{
+		{"ASK_CODEX_MODEL", Valid(&s.Model)},
+		{"ASK_CODEX_FALLBACK_MODEL", Valid(&s.FallbackModel)},
+		{"ASK_CODEX_REASONING_EFFORT", Valid(&s.Effort)},
+		{"ASK_CODEX_TIMEOUT_MS", positive(&s.Timeout, time.Millisecond)},
+		{"ASK_CODEX_WAIT_MS", positive(&s.Wait, time.Millisecond)},
+		{"ASK_CODEX_MAX_CONCURRENT", positive(&s.MaxConcurrent, 1)},
+		{"ASK_CODEX_BIN", Text(&s.Bin)},
+		{"ASK_CODEX_LOG_LEVEL", func(value string) error {
+			if s.logLevel.UnmarshalText([]byte(value)) != nil {
+				return fmt.Errorf("%q is not one of debug, info, warn, error", value)
+			}
+			return nil
+		}},
+	}
+}
+
+// Load reads the settings through getenv. Their logger writes to log.
+func Load(getenv func(string) string, log io.Writer) (Settings, error) {
+	s := Settings{logLevel: slog.LevelWarn}
+	err := Read(getenv, s.Variables())
+	s.Logger = slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: s.logLevel}))
+	return s, err
+}
+
+// Read stores each variable that is not blank, and names every bad one.
+func Read(getenv func(string) string, variables []Variable) error {
+	var errs []error
+	for _, v := range variables {
+		if value := getenv(v.Name); strings.TrimSpace(value) != "" {
+			if err := v.Set(strings.TrimSpace(value)); err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", v.Name, err))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Text stores a value as it is.
+func Text(target *string) func(string) error {
+	return func(value string) error {
+		*target = value
+		return nil
+	}
+}
+
+// Valid stores a value of a type that checks itself.
+func Valid[T interface {
+	~string
+	Validate() error
+}](target *T) func(string) error {
+	return func(value string) error {
+		*target = T(value)
+		return (*target).Validate()
+	}
+}
+
+func positive[T ~int | ~int64](target *T, unit T) func(string) error {
+	return func(value string) error {
+		n, err := strconv.ParseInt(value, 10, 32)
+		if err != nil || n < 1 {
+			return fmt.Errorf("%q is not a whole number from 1 to %d", value, math.MaxInt32)
+		}
+		*target = T(n) * unit
+		return nil
+	}
+}

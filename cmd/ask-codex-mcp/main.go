@@ -1,0 +1,88 @@
+// Command ask-codex-mcp gets a read-only second opinion from the OpenAI Codex
+// CLI, as an MCP server or from the command line.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/render"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/tools"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/program"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+// The exit codes, besides 0.
+const (
+	exitNo     = 1 // the answer is no
+	exitUsage  = 2 // bad usage or settings
+	exitFailed = 3 // the consultation failed
+)
+
+// exitError is an error whose exit code does not follow from its kind.
+type exitError struct {
+	error
+	code int
+}
+
+func main() {
+	ctx := program.Context()
+	err := rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	if ctx.Err() != nil {
+		err = exitError{errors.New("interrupted"), exitFailed}
+	}
+	fmt.Fprintln(os.Stderr, "ask-codex-mcp:", render.Safe(err.Error()))
+	os.Exit(exitCode(err))
+}
+
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	if kind := schema.KindOf(err); kind != "" && kind != schema.InvalidInput {
+		return exitFailed
+	}
+	return exitUsage
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "ask-codex-mcp",
+		Short: "A read-only second opinion from the OpenAI Codex CLI",
+		Long: `A read-only second opinion from the OpenAI Codex CLI.
+
+With no command, this is an MCP server on stdio. Register it with:
+  claude mcp add codex -- ask-codex-mcp
+
+Exit codes: 0 done, 1 the answer is no, 2 bad usage or settings, 3 the consultation failed.`,
+		Version:       program.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: withSettings(func(cmd *cobra.Command, _ []string, s settings.Settings) error {
+			return serveStdio(cmd, s, (*tools.Kit).Consultant)
+		}),
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(askCommand(), editCommand(), reviewCommand(), pingCommand(), configCommand(), agentsCommand(), standInCommand())
+	return root
+}
+
+// withSettings runs a command only if every variable is valid.
+func withSettings(run func(*cobra.Command, []string, settings.Settings) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		s, err := settings.Load(os.Getenv, os.Stderr)
+		if err != nil {
+			return err
+		}
+		return run(cmd, args, s)
+	}
+}
