@@ -33,8 +33,9 @@ func newCheckout(t *testing.T) checkout {
 	return checkout{connect(t, service.Client(t), root), repo, service, repo.Head()}
 }
 
-func (c checkout) args(id string, autoClose bool) string {
-	return fmt.Sprintf(`{"findingId":%q,"repoPath":%q,"autoClose":%t}`, id, c.Dir, autoClose)
+// andClose returns the arguments that apply a finding's patch and close it.
+func (c checkout) andClose(id string) string {
+	return fmt.Sprintf(`{"findingId":%q,"repoPath":%q,"autoClose":true}`, id, c.Dir)
 }
 
 func (c checkout) result(message, closing string) string {
@@ -53,7 +54,7 @@ func TestApplyFromTheClientsRoot(t *testing.T) {
 
 func TestApplyAndClose(t *testing.T) {
 	c := newCheckout(t)
-	got := c.text(applyTool, c.args("f1", true), false)
+	got := c.text(applyTool, c.andClose("f1"), false)
 	reason := c.service.Finding("f1").Reason
 	if !regexp.MustCompile(`^Generated patch applied at \d{4}-[\d-]+T[\d:]+Z in commit ` + c.Head() + `\.$`).MatchString(reason) {
 		t.Errorf("the reason is %q", reason)
@@ -65,7 +66,7 @@ func TestApplyAndClose(t *testing.T) {
 func TestAutoCloseKeepsAnotherResolution(t *testing.T) {
 	c := newCheckout(t)
 	c.service.Intercept(nil, cloudtest.Reply(200, `{"version":4,"status":"duplicate"}`))
-	got := c.text(applyTool, c.args("f1", true), false)
+	got := c.text(applyTool, c.andClose("f1"), false)
 	sameJSON(t, got, c.result("Escape it", `{"attempted":false,"finding":{"findingId":"f1","version":4,"status":"duplicate"}}`))
 	wantLastRequest(t, c.service, "GET /scan-findings/f1")
 }
@@ -74,7 +75,7 @@ func TestAFailedCloseStillReportsTheCommit(t *testing.T) {
 	for want, reread := range map[string]string{"conflict: ": `{"version":1}`, "no version": `{"hid":"f1"}`, "HTML": `<html>`} {
 		c := newCheckout(t)
 		c.service.Intercept(nil, cloudtest.Reply(200, reread))
-		got := c.text(applyTool, c.args("f1", true), true)
+		got := c.text(applyTool, c.andClose("f1"), true)
 		contains(t, got, want, `"phase":"close"`, `"commitSha":"`+c.Head(), `"currentHead":"`+c.Head())
 		contains(t, c.Git("show"), "+new")
 	}
@@ -82,11 +83,11 @@ func TestAFailedCloseStillReportsTheCommit(t *testing.T) {
 
 func TestAFailedApplySaysHowToTakeOver(t *testing.T) {
 	c := newCheckout(t)
-	c.refuses(applyTool, c.args("f9", true), `"phase":"fetch"`, "not_found", `"findingId":"f9"`)
-	c.refuses(applyTool, c.args("f3", true), `"phase":"fetch"`, "no generated patch")
+	c.refuses(applyTool, c.andClose("f9"), `"phase":"fetch"`, "not_found", `"findingId":"f9"`)
+	c.refuses(applyTool, c.andClose("f3"), `"phase":"fetch"`, "no generated patch")
 
 	c.Hook("pre-commit", "echo lint failed; exit 1")
-	sameJSON(t, c.text(applyTool, c.args("f1", true), true), `{"phase":"commit","finding":{`+heading("f1", 3, "new")+`},
+	sameJSON(t, c.text(applyTool, c.andClose("f1"), true), `{"phase":"commit","finding":{`+heading("f1", 3, "new")+`},
 		"message":"the commit was not made (git commit: exit status 1); deal with what git or its hook printed, then try again. The index and the touched files are as they were",
 		"currentHead":"`+c.base+`","expectedBaseCommit":"ba5e","touchedFiles":["a.txt"],"stderr":"lint failed","suggestedCommitMessage":"Escape it"}`)
 	wantLastRequest(t, c.service, "GET /scan-findings/f1")
