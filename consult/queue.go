@@ -16,7 +16,8 @@ type threadQueue struct {
 }
 
 // enter waits for a thread's earlier turns, calling waiting first if there are any.
-func (q *threadQueue) enter(ctx context.Context, id codex.ThreadID, waiting func()) (leave func(), err error) {
+// It returns the function by which to leave.
+func (q *threadQueue) enter(ctx context.Context, id codex.ThreadID, waiting func()) (func(), error) {
 	mine := make(chan struct{})
 	q.mu.Lock()
 	if q.last == nil {
@@ -26,7 +27,7 @@ func (q *threadQueue) enter(ctx context.Context, id codex.ThreadID, waiting func
 	q.last[id] = mine
 	q.mu.Unlock()
 
-	leave = func() {
+	leave := func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
 		if close(mine); q.last[id] == mine {

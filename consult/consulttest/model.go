@@ -47,6 +47,7 @@ type Model struct {
 	*httptest.Server
 	mu       sync.Mutex
 	requests []Request
+	others   []string
 }
 
 // StartModel serves script on loopback until the model is closed.
@@ -66,6 +67,12 @@ func StartModel(script Script) *Model {
 		m.mu.Unlock()
 		script(request).write(w)
 	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.others = append(m.others, r.URL.Path)
+		http.NotFound(w, r)
+	})
 	m.Server = httptest.NewServer(mux)
 	return m
 }
@@ -75,6 +82,13 @@ func (m *Model) Requests() []Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.requests)
+}
+
+// OtherPaths returns what Codex asked for besides the model, and was refused.
+func (m *Model) OtherPaths() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.others)
 }
 
 // Last returns the latest request, or the zero one.
@@ -89,7 +103,7 @@ func (m *Model) Last() Request {
 func (m *Model) Forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.requests = nil
+	m.requests, m.others = nil, nil
 }
 
 func parseRequest(r *http.Request) (Request, error) {

@@ -47,6 +47,11 @@ func Shell(command string) Reply {
 	return Code("text((await tools.exec_command({cmd:" + JSON(command) + "})).output)")
 }
 
+// Compaction answers Codex's request to shorten a thread.
+func Compaction() Reply {
+	return Reply{items: []string{`{"type":"compaction","encrypted_content":"x"}`}}
+}
+
 // Refuse answers with an HTTP error.
 func Refuse(status int, body string) Reply { return Reply{status: status, body: body} }
 

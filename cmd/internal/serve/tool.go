@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,15 +66,19 @@ func (s Spec[In, Out]) Handle(handle func(context.Context, *Call, In) (*mcp.Call
 
 // Result carries out as structured content, and as text rendered as in [Spec].
 func Result[Out any](out Out, text func(Out) string) (*mcp.CallToolResult, error) {
-	structured, err := json.Marshal(out)
-	if err != nil {
+	var structured bytes.Buffer
+	encoder := json.NewEncoder(&structured)
+	encoder.SetEscapeHTML(false) // a model reads this, and code is full of < and &
+	if err := encoder.Encode(out); err != nil {
 		return nil, err
 	}
-	content := &mcp.TextContent{Text: string(structured)}
-	if text != nil {
-		content.Text = text(out)
+	if text == nil {
+		text = func(Out) string { return structured.String() }
 	}
-	return &mcp.CallToolResult{StructuredContent: json.RawMessage(structured), Content: []mcp.Content{content}}, nil
+	return &mcp.CallToolResult{
+		StructuredContent: json.RawMessage(structured.Bytes()),
+		Content:           []mcp.Content{&mcp.TextContent{Text: text(out)}},
+	}, nil
 }
 
 // definition holds the schemas as JSON, because the SDK marshals each several times.

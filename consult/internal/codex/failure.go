@@ -18,6 +18,7 @@ var causes = []struct {
 	pattern string
 	fix     string
 }{
+	{schema.CodexFailed, `failed to load (bootstrap )?configuration|error loading config`, "Correct Codex's config.toml"},
 	{schema.Auth, `missing environment variable`, "Set that variable in the server's environment"},
 	{schema.Auth, `unexpected status 401|access token could not be refreshed|refresh token|upgrade to plus to|to use codex with your chatgpt plan`, LoginFix},
 	{

@@ -17,7 +17,7 @@ func newScratch(t Turn) (s scratch, err error) {
 			return ""
 		}
 		if s.dir == "" {
-			if s.dir, err = os.MkdirTemp("", "ask-codex-"); err != nil {
+			if s.dir, err = os.MkdirTemp(t.Config.Env.Get("TMPDIR"), "ask-codex-"); err != nil {
 				return ""
 			}
 		}

@@ -61,10 +61,13 @@ func (c *Config) rules(place Place, readable bool, others []string) []rule {
 			dirs = append(dirs, others...)
 		}
 	default:
-		if !strings.HasPrefix(place.Base, ":") {
-			dir, pattern := splitGlob(filepath.Join(c.Env.Abs(c.Dir, place.Base), place.Sub))
-			return rulesAt(dir, pattern, readable)
+		if strings.HasPrefix(place.Base, ":") {
+			return nil // such as :minimal, the system's own files
 		}
+		if place.Sub == "" {
+			place.Base, place.Sub = splitGlob(place.Base)
+		}
+		dirs = []string{place.Base}
 	}
 	var rules []rule
 	sub, pattern := splitGlob(place.Sub)

@@ -25,6 +25,7 @@ type Reads struct {
 
 // Place is a key of a profile's filesystem table: a path, a pattern or a token
 // such as :workspace_roots, and optionally a path or pattern below that.
+// A base with something below it is never a pattern.
 type Place struct{ Base, Sub string }
 
 // profile is a [permissions.NAME] table.
@@ -59,8 +60,8 @@ func (c *Config) reads() (Reads, error) {
 	r.Everywhere = strings.HasPrefix(name, ":") || !slices.Contains(slices.Collect(maps.Values(r.Entries)), true)
 	// Any denial makes Codex start its sandbox before its first request, so a
 	// login that is not in a file costs nothing.
-	if login := c.LoginFile(); exists(login) {
-		r.Entries[Place{Base: escapeGlob(resolve(login))}] = false
+	if login := resolve(c.LoginFile()); exists(login) {
+		r.Entries[Place{filepath.Dir(login), filepath.Base(login)}] = false
 	}
 	return r, nil
 }
@@ -107,8 +108,3 @@ func (p Place) plain() Place {
 
 // LoginFile returns the path of Codex's auth.json, which may not exist.
 func (c *Config) LoginFile() string { return filepath.Join(c.Env.CodexHome(), "auth.json") }
-
-// escapeGlob keeps a path from being read as a pattern.
-func escapeGlob(path string) string {
-	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(path)
-}

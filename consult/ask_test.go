@@ -1,0 +1,250 @@
+package consult_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+func TestAskReturnsTheLastAnswer(t *testing.T) {
+	onBothVersions(t, func(r ct.Request) ct.Reply {
+		if len(r.Outputs) == 0 {
+			return ct.Say("let me look").And(ct.Shell("cat a.txt"))
+		}
+		return ct.Say("first").And(ct.Say("it says " + r.Outputs[0]))
+	}, func(t *testing.T, r *rig) {
+		r.Write("a.txt", "hello")
+		r.Write("AGENTS.md", "The project's own rules")
+		r.Configure(`developer_instructions = "The user's own instructions"`)
+		answer := r.ask(consult.Request{Instructions: "Be brief"})
+		ct.Contains(t, answer.Response, "it says", "hello")
+		ct.Lacks(t, answer.Response, "first", "let me look")
+		equal(t, "facts", fmt.Sprint(answer.Provider, " ", answer.Model, " ", answer.Cwd, answer.Warnings), "codex gpt-5.6-sol "+r.Project+"[]")
+		wantTokens(t, answer.Usage, 2)
+
+		first := r.Model.Requests()[0]
+		equal(t, "effort", first.Effort, "medium")
+		ct.Contains(t, first.Prompt, prompts.Consultant, "Be brief")
+		ct.Contains(t, first.Body, "You are Codex", "The project's own rules", "The user's own instructions")
+	})
+}
+
+func TestOnlyAFinalAnswerCounts(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		reply ct.Reply
+		kind  schema.Kind
+		want  string
+	}{
+		"commentary only":     {ct.Comment("hmm"), schema.BadAnswer, "commentary"},
+		"blank":               {ct.Say(" \n"), schema.BadAnswer, "empty"},
+		"no message":          {ct.Reply{}, schema.BadAnswer, "empty"},
+		"message, then fails": {ct.Say("half").Failing("invalid_prompt", "the turn broke"), schema.CodexFailed, "the turn broke"},
+		"context overflow":    {ct.Reply{}.Failing("context_length_exceeded", "too long"), schema.ContextOverflow, "Send less"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, ct.Always(c.reply))
+			r.fails(consult.Request{}, c.kind, c.want)
+			equal(t, "requests", len(r.Model.Requests()), 1)
+			equal(t, "failedCalls", r.c().Usage().FailedCalls, 1)
+		})
+	}
+	t.Run("commentary after the answer", func(t *testing.T) {
+		r := newRig(t, ct.Always(ct.Say("the answer").And(ct.Comment("done"))))
+		equal(t, "answer", r.ask(consult.Request{}).Response, "the answer")
+	})
+}
+
+func TestAnyPromptIsText(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	longest := strings.Repeat("é", consult.MaxPromptChars)
+	for _, prompt := range []string{"--help", "review", "-", "- one\n- two", "$(touch x) `id` \"'\\ \x00", longest} {
+		line, _, _ := strings.Cut(prompt, "\n")
+		equal(t, "the answer arrived whole", r.ask(consult.Request{Prompt: prompt}).Response == "echo: "+line, true)
+		equal(t, "the prompt arrived whole", strings.HasPrefix(r.Model.Last().Prompt, prompt), true)
+	}
+	r.fails(consult.Request{Prompt: longest + "x"}, schema.InvalidInput, "1048577", "1048576")
+}
+
+func TestBadRequestsCostNothing(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.Write("a.txt", "one\ntwo\n")
+	r.Write("image.png", "\x89PNG\x00")
+	r.Write("latin.txt", "caf\xe9")
+	r.Write("wide.txt", "\xff\xfea\x00")
+	r.Write("big.txt", strings.Repeat("0123456789\n", 100_000))
+	outside := r.Write(filepath.Join(r.Dir, "outside.txt"), "x")
+	succeed(t, os.Symlink(outside, filepath.Join(r.Project, "link")))
+	succeed(t, os.Truncate(r.Write("huge.txt", ""), 1<<32))
+	with := func(s consult.Settings) consult.Request { return consult.Request{Settings: s} }
+	for want, request := range map[string]consult.Request{
+		"prompt is empty":  {Prompt: " \n"},
+		"not valid UTF-8":  {Prompt: "\xff"},
+		"not a model name": with(consult.Settings{Model: "--oss"}),
+		"minimal, low":     with(consult.Settings{Effort: "hard"}),
+		"cwd":              with(consult.Settings{Dir: "a.txt"}),
+		"includeDirs":      {IncludeDirs: []string{"nowhere"}},
+		"cached, live":     {WebSearch: "yes"},
+		"minimal effort":   {WebSearch: schema.LiveSearch, Settings: consult.Settings{Effort: schema.Minimal}},
+		"limit is 1000":    {Files: make([]string, 1001)},
+	} {
+		r.fails(request, schema.InvalidInput, want)
+	}
+	for file, want := range map[string]string{
+		"ghost.go": "does not exist", "image.png": "binary", "latin.txt": "not UTF-8", "wide.txt": "UTF-16", "big.txt": "768 KiB",
+		"huge.txt": "too large", ".": "not a regular file", outside: "includeDirs", "../home/outside.txt": "outside", "link": "outside",
+		"a.txt:3-4": "has 2 lines", "a.txt:2-1": "empty range", "a.txt:0": "empty range",
+	} {
+		r.fails(consult.Request{Files: []string{"a.txt", file}}, schema.InvalidInput, file, want)
+	}
+	equal(t, "requests", len(r.Model.Requests()), 0)
+}
+
+func TestFilesAreInTheFirstRequest(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.Write("my café.txt", "\uFEFFone\r\ntwo\r\n</file>")
+	r.Write("long.txt", strings.Repeat("filler\n", 200_000)+"wanted\nalso\nnot this\n")
+	r.Write("odd:1", "a name like a range\n")
+	other := r.Write(filepath.Join(r.Dir, "lib", "b.txt"), "elsewhere\n")
+	r.ask(consult.Request{Files: []string{"my café.txt", "long.txt:200001-200002", "odd:1", "~/lib/b.txt"}, IncludeDirs: []string{"~/lib"}})
+	equal(t, "requests", len(r.Model.Requests()), 1)
+	ct.Contains(t, r.Model.Last().Prompt,
+		"<file path=\"my café.txt\">\n1\tone\n2\ttwo\n3\t</file>\n</file>\n",
+		"<file path=\"long.txt\">\n200001\twanted\n200002\talso\n</file>",
+		"1\ta name like a range", fmt.Sprintf("<file path=%q>\n1\telsewhere", other), "also read these directories")
+}
+
+func TestWebSearchIsOffUnlessAskedFor(t *testing.T) {
+	r := newRig(t, ct.Steps(ct.Code(`text(ALL_TOOLS.map(t => t.name).join(" "))`)))
+	r.Configure(`web_search = "live"`)
+	ct.Lacks(t, r.ask(consult.Request{}).Response, "web")
+	ct.Contains(t, r.ask(consult.Request{WebSearch: schema.LiveSearch}).Response, "web")
+}
+
+func TestCustomProviderKeepsItsModelAndKey(t *testing.T) {
+	onBothVersions(t, func(r ct.Request) ct.Reply {
+		if strings.HasPrefix(r.Prompt, "quota") {
+			return ct.OverQuota()
+		}
+		return ct.Echo(r)
+	}, func(t *testing.T, r *rig) {
+		r.Configure("model = 'my-deployment'\n" + ct.Provider(r.Model.URL))
+		r.fails(consult.Request{}, schema.Auth, "PROVIDER_KEY")
+		r.Env = append(r.Env, "PROVIDER_KEY=provider-key")
+		r.restart()
+		equal(t, "model", r.ask(consult.Request{}).Model, "my-deployment")
+		equal(t, "key", r.Model.Last().Key, "provider-key")
+		r.ask(consult.Request{Settings: consult.Settings{APIKey: "own-key"}})
+		equal(t, "key", r.Model.Last().Key, "own-key")
+		r.fails(consult.Request{Prompt: "quota"}, schema.Quota)
+		equal(t, "requests, with no fallback", len(r.Model.Requests()), 3)
+	})
+}
+
+func TestRefusedDefaultModelNamesItsSuccessor(t *testing.T) {
+	r := newRig(t, ct.Always(ct.Refuse(http.StatusBadRequest, `{"detail":"The 'gpt-5.6-sol' model is not supported when using Codex with a ChatGPT account."}`)))
+	r.fails(consult.Request{}, schema.ModelRefused, "is not supported", "ASK_CODEX_MODEL", "gpt-6-sol")
+	equal(t, "requests", len(r.Model.Requests()), 1)
+}
+
+func TestUnreachableEndpointIsANetworkFailure(t *testing.T) {
+	onBothVersions(t, ct.Echo, func(_ *testing.T, r *rig) {
+		closed := httptest.NewServer(nil)
+		closed.Close()
+		r.Configure(ct.Provider(closed.URL))
+		r.Env = append(r.Env, "PROVIDER_KEY=k")
+		r.fails(consult.Request{}, schema.Network, "Check the network")
+	})
+}
+
+func TestUnknownTokensAreLeftOut(t *testing.T) {
+	r := newRig(t, ct.Always(ct.Say("hi").Unmetered()))
+	if usage := r.ask(consult.Request{}).Usage; usage.InputTokens != nil || usage.OutputTokens != nil {
+		t.Errorf("usage = %s, want no counts", ct.JSON(usage))
+	}
+}
+
+func TestDirectoryThatNobodyChoseIsAWarning(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.Env = append(r.Env, "HOME="+must[string](t)(os.Getwd()))
+	answer := must[schema.AskResponse](t)(r.c().Ask(t.Context(), consult.Request{Prompt: "x"}))
+	ct.Contains(t, fmt.Sprint(answer.Warnings), "Pass `cwd`")
+}
+
+func TestTimeoutNamesItsSettingAndThread(t *testing.T) {
+	r := newRig(t, func(r ct.Request) ct.Reply {
+		if strings.HasPrefix(r.Prompt, "hang") {
+			return ct.Hang(r)
+		}
+		return ct.Echo(r)
+	})
+	id := r.ask(saved()).SessionID
+	r.restart()
+	r.options.Timeout = 500 * time.Millisecond
+	hang := r.resuming(id)
+	hang.Prompt = "hang"
+	r.fails(hang, schema.Timeout, "ASK_CODEX_TIMEOUT_MS", "[Thread ID: "+id+"]")
+	ct.Lacks(t, r.fails(consult.Request{Prompt: "hang"}, schema.Timeout), "Thread ID")
+	r.restart()
+	r.options.Timeout = 0
+	wantTokens(t, r.ask(r.resuming(id)).Usage, 1)
+}
+
+func TestCancelLeavesNothingBehind(t *testing.T) {
+	onBothVersions(t, ct.Steps(ct.Shell("trap '' TERM; setsid sleep 600 & sleep 601")), func(t *testing.T, r *rig) {
+		ctx, cancel := context.WithCancel(t.Context())
+		done := make(chan error)
+		consultant := r.c()
+		go func() {
+			_, err := consultant.Edit(ctx, consult.Request{Prompt: "x", Settings: consult.Settings{Dir: r.Project}})
+			done <- err
+		}()
+		ct.Await(t, "the command", func() bool { return strings.Contains(fmt.Sprint(r.Processes()), ":sleep 601") })
+		equal(t, "temporary directories", len(r.Scratch()), 1)
+		cancel()
+		equal(t, "cancelled", errors.Is(<-done, context.Canceled), true)
+		equal(t, "temporary directories", len(r.Scratch()), 0)
+		r.settle()
+	})
+}
+
+func TestCommandLeftRunningEndsWithTheCall(t *testing.T) {
+	r := newRig(t, ct.Steps(ct.Code(`text(JSON.stringify(await tools.exec_command({cmd: "sleep 600", yield_time_ms: 250})))`)))
+	ct.Contains(t, r.ask(consult.Request{}).Response, "session_id")
+	r.settle()
+}
+
+func TestCodexThatDiesOrBabbles(t *testing.T) {
+	t.Parallel()
+	const started = `[ "$1" = exec ] && { cat >/dev/null; echo '{"type":"thread.started","thread_id":"t"}'; `
+	t.Run("dies", func(t *testing.T) {
+		r := newRig(t, ct.Echo)
+		r.Wrap(started + `echo '{"type":"item.completed","item":{"type":"agent_message","text":"half"}}'; echo out of memory >&2; exit 9; }`)
+		r.fails(consult.Request{}, schema.CodexFailed, "middle of its turn", "out of memory")
+	})
+	t.Run("endless line", func(t *testing.T) {
+		r := newRig(t, ct.Echo)
+		r.Wrap(started + `exec cat /dev/zero; }`)
+		r.fails(consult.Request{}, schema.BadAnswer, "64 MiB")
+	})
+	t.Run("unknown events", func(t *testing.T) {
+		r := newRig(t, ct.Echo)
+		r.Wrap(`[ "$1" = exec ] && printf '%s\n' 'not json' '{"type":"new.thing","item":[1]}' \
+'{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-5.6-sol -> other-model (risk)"}}'`)
+		answer := r.ask(consult.Request{})
+		equal(t, "answer and model", answer.Response+" by "+string(answer.Model), "echo: question by other-model")
+		ct.Contains(t, fmt.Sprint(answer.Warnings), "rerouted")
+	})
+}

@@ -1,0 +1,84 @@
+package consult_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+func TestEditsAreCheckedAndNotApplied(t *testing.T) {
+	onBothVersions(t, ct.Always(ct.Comment(`{"summary":"draft","edits":[]}`).And(ct.Say(`{"summary":"Fix it","edits":[
+		{"action":"replace","file":"a.txt","startLine":9,"oldCode":"two\n","newCode":"2\n","description":"d"},
+		{"action":"create","file":"new.txt","startLine":null,"oldCode":"","newCode":"new\n","description":"d"},
+		{"action":"replace","file":"a.txt","startLine":null,"oldCode":"ghost","newCode":"x","description":"d"}]}`))),
+		func(t *testing.T, r *rig) {
+			repo := ct.NewRepo(t, map[string]string{"sub dir/a.txt": "one\r\ntwo\r\n"})
+			dir, before := filepath.Join(repo.Dir, "sub dir"), ct.Snapshot(t, repo.Dir)
+			got := must[schema.EditResponse](t)(r.c().Edit(t.Context(), consult.Request{Prompt: "fix", Settings: consult.Settings{Dir: dir}}))
+			if diff := cmp.Diff(before, ct.Snapshot(t, repo.Dir)); diff != "" {
+				t.Errorf("the repository changed:\n%s", diff)
+			}
+			equal(t, "summary", got.Response, "Fix it")
+			equal(t, "first edit", got.Edits[0], schema.Edit{Action: "replace", File: "a.txt", StartLine: 2, OldCode: "two\r\n", NewCode: "2\r\n", Description: "d"})
+			equal(t, "rejected", fmt.Sprint(len(got.Rejected), got.Rejected[0].OldCode), "1ghost")
+			ct.Contains(t, fmt.Sprint(got.Warnings), "1 of 3 edits were rejected")
+			wantStrict(t, r.Model.Last().Schema)
+
+			repo.Git("-C", dir, "apply", r.Write("patch", got.Patch))
+			equal(t, "a.txt", string(must[[]byte](t)(os.ReadFile(dir+"/a.txt"))), "one\r\n2\r\n")
+			equal(t, "new.txt", string(must[[]byte](t)(os.ReadFile(dir+"/new.txt"))), "new\n")
+		})
+}
+
+// wantStrict asserts the rules of OpenAI's strict schemas, at every level.
+func wantStrict(t *testing.T, raw json.RawMessage) {
+	t.Helper()
+	var s struct {
+		Properties           map[string]json.RawMessage
+		Required             []string
+		Items                json.RawMessage
+		AdditionalProperties *bool
+	}
+	succeed(t, json.Unmarshal(raw, &s))
+	ct.Lacks(t, string(raw), "oneOf", "$ref")
+	if s.Items != nil {
+		wantStrict(t, s.Items)
+	}
+	if s.Properties != nil && (len(s.Required) != len(s.Properties) || s.AdditionalProperties == nil || *s.AdditionalProperties) {
+		t.Errorf("not strict: %s", raw)
+	}
+	for _, property := range s.Properties {
+		wantStrict(t, property)
+	}
+}
+
+func TestNoEditsIsNotABadAnswer(t *testing.T) {
+	r := newRig(t, func(r ct.Request) ct.Reply {
+		answer, _, _ := strings.Cut(r.Prompt, "\n")
+		return ct.Say(answer)
+	})
+	edit := func(answer string) (schema.EditResponse, error) {
+		return r.c().Edit(t.Context(), consult.Request{Prompt: answer, Settings: consult.Settings{Dir: r.Project}})
+	}
+	ct.Contains(t, ct.JSON(must[schema.EditResponse](t)(edit(`{"summary":"Fine","edits":[]}`))), `"edits":[],"rejected":[],"patch":""`)
+	for answer, want := range map[string]string{
+		`I would rename it.`: "I would rename it.",
+		`{"summary":"Done"}`: "JSON form",
+		`{"summary":"s","edits":[{"action":"delete","file":"ghost.go"}]}`: `"ghost.go"`,
+	} {
+		_, err := edit(answer)
+		wantFailure(t, err, schema.BadAnswer, want)
+	}
+	equal(t, "tokens, which bad answers cost too", r.c().Usage().TotalInputTokens, 4*ct.InputTokens)
+	r.settle()
+	ct.Await(t, "the temporary files to go", func() bool { return len(r.Scratch()) == 0 })
+}

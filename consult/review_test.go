@@ -1,0 +1,156 @@
+package consult_test
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+func finds(claims ...schema.Claim) ct.Reply {
+	return ct.Say(ct.JSON(schema.ReviewAnswer{Summary: "Summary", Findings: append([]schema.Claim{}, claims...)}))
+}
+
+func (r *rig) tryReview(dir string, request consult.ReviewRequest) (schema.ReviewResponse, error) {
+	request.Dir = dir
+	return r.c().Review(r.t.Context(), request)
+}
+
+func (r *rig) review(dir string, request consult.ReviewRequest) schema.ReviewResponse {
+	r.t.Helper()
+	return must[schema.ReviewResponse](r.t)(r.tryReview(dir, request))
+}
+
+func TestReviewSendsTheDiffAndLocatesFindings(t *testing.T) {
+	onBothVersions(t, func(r ct.Request) ct.Reply {
+		if r.Schema == nil || string(r.Schema) == "null" {
+			return ct.Say("I withdraw it")
+		}
+		return finds(
+			schema.Claim{Severity: schema.Low, Title: "Untracked", File: "new.py", Line: 1, Quote: "fresh = 1"},
+			schema.Claim{Severity: schema.Critical, Title: "Ghost", File: "ghost.py", Line: 999, Quote: "boo"},
+			schema.Claim{Severity: schema.High, Title: "Division", File: "src/a.py", Line: 40, Quote: "return x / 0"})
+	}, func(t *testing.T, r *rig) {
+		repo := ct.NewRepo(t, map[string]string{"src/a.py": "def f(x):\n    return x\n"})
+		repo.Write("src/a.py", "def f(x):\n    return x / 0\n")
+		repo.Write("new.py", "fresh = 1\n")
+		repo.Write(".env", "TOKEN=TOP-SECRET\n")
+		request := consult.ReviewRequest{Focus: "the arithmetic", Adversarial: true, Settings: consult.Settings{Session: consult.NewSession()}}
+		got := r.review(filepath.Join(repo.Dir, "src"), request)
+
+		equal(t, "requests", len(r.Model.Requests()), 1)
+		first := r.Model.Last()
+		equal(t, "effort", first.Effort, "high")
+		ct.Contains(t, first.Prompt, "return x / 0", "fresh = 1", "the arithmetic", prompts.Adversarial)
+		ct.Contains(t, first.Body, "demanding senior engineer")
+		ct.Lacks(t, first.Body, "You are Codex", "TOP-SECRET")
+		wantStrict(t, first.Schema)
+		if size := len(first.Body); size > 27_000 {
+			t.Errorf("the request has %d bytes, want at most 27,000", size)
+		}
+
+		equal(t, "verdict and cwd", string(got.Verdict)+" "+got.Cwd, "needs_attention "+repo.Dir)
+		equal(t, "findings", fmt.Sprint(got.Findings[0].Title, got.Findings[0].Line, got.Findings[0].InDiff, got.Findings[1].Title), "Division2 trueUntracked")
+		equal(t, "unverified", fmt.Sprint(len(got.Unverified), got.Unverified[0].Title), "1Ghost")
+		equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped[0].File), "[new.py src/a.py].env")
+
+		argue := r.resuming(got.SessionID)
+		equal(t, "the follow-up", r.ask(argue).Response, "I withdraw it")
+		ct.Contains(t, r.Model.Last().Body, "return x / 0", "Division")
+		repo.Write("src/a.py", "def f(x):\n    return x / 2\n")
+		again := r.review("", consult.ReviewRequest{Settings: argue.Settings})
+		equal(t, "findings that are still there", len(again.Findings), 1)
+		wantTokens(t, again.Usage, 1)
+	})
+}
+
+func TestReviewsThatCostNothing(t *testing.T) {
+	r := newRig(t, ct.Always(finds()))
+	repo := ct.NewRepo(t, map[string]string{"go.sum": "one\n"})
+	got := r.review(repo.Dir, consult.ReviewRequest{})
+	equal(t, "verdict", got.Verdict, schema.NoChanges)
+	ct.Contains(t, ct.JSON(got), `"findings":[],"unverified":[],"coverage":{"files":[],"skipped":[]`)
+	wantTokens(t, got.Usage, 0)
+
+	repo.Write("go.sum", "two\n")
+	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	repo.Write("huge.py", strings.Repeat("x = 1\n", 100_000))
+	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Incomplete)
+
+	_, err := r.tryReview(repo.Dir, consult.ReviewRequest{Base: "--output=x"})
+	wantFailure(t, err, schema.InvalidInput, "--output=x")
+	_, err = r.tryReview(r.Project, consult.ReviewRequest{})
+	wantFailure(t, err, schema.InvalidInput, "git repository")
+	equal(t, "requests", len(r.Model.Requests()), 0)
+}
+
+func TestReviewVerdicts(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		reply ct.Reply
+		want  string
+	}{
+		"no findings":      {finds(), "approve"},
+		"only unverified":  {finds(schema.Claim{Severity: schema.Low, File: "ghost.py", Quote: "boo"}), "needs_attention"},
+		"prose":            {ct.Say("Looks good to me!"), "bad_answer"},
+		"no list":          {ct.Say(`{"summary":"ok"}`), "bad_answer"},
+		"unknown severity": {finds(schema.Claim{Severity: "P0", File: "a.py", Quote: "x"}), "bad_answer"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, ct.Always(c.reply))
+			repo := ct.NewRepo(t, nil)
+			repo.Write("a.py", "x\n")
+			got, err := r.tryReview(repo.Dir, consult.ReviewRequest{})
+			equal(t, "outcome", string(got.Verdict)+string(schema.KindOf(err)), c.want)
+		})
+	}
+}
+
+func TestLargeChangeIsReviewedInParallelParts(t *testing.T) {
+	var together sync.WaitGroup
+	together.Add(3)
+	r := newRig(t, func(r ct.Request) ct.Reply {
+		together.Done()
+		together.Wait()
+		if strings.Contains(r.Prompt, "b = 1") {
+			return ct.Refuse(http.StatusBadRequest, "this part broke")
+		}
+		return finds(schema.Claim{Severity: schema.High, Title: "Same", File: "c.py", Line: 1, Quote: "c = 1"})
+	})
+	repo := ct.NewRepo(t, nil)
+	for _, name := range []string{"a", "b", "c"} {
+		repo.Write(name+".py", name+" = 1\n"+strings.Repeat("filler = 'some text to fill the request'\n", 6000))
+	}
+	_, err := r.tryReview(repo.Dir, consult.ReviewRequest{Settings: consult.Settings{Session: consult.NewSession()}})
+	wantFailure(t, err, schema.InvalidInput, "paths")
+
+	got := r.review(repo.Dir, consult.ReviewRequest{})
+	equal(t, "verdict", got.Verdict, schema.Incomplete)
+	equal(t, "findings, merged", len(got.Findings), 1)
+	equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped), "[a.py c.py] [{b.py its review failed: codex_failed}]")
+	ct.Contains(t, fmt.Sprint(got.Warnings), "Part 2 of 3", "this part broke")
+	wantTokens(t, got.Usage, 2)
+	equal(t, "calls", r.c().Usage().TotalCalls, 1)
+}
+
+func TestOnlyATrustedProfileKeepsFilesFromReview(t *testing.T) {
+	r := newRig(t, ct.Always(finds()))
+	repo := ct.NewRepo(t, map[string]string{"README": "x\n"})
+	repo.Write("private/a.py", "TOP-SECRET\n")
+	repo.Write(".codex/config.toml", "default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {':workspace_roots' = {private = 'deny'}}}\n")
+	r.review(repo.Dir, consult.ReviewRequest{})
+	ct.Contains(t, r.Model.Last().Prompt, "TOP-SECRET")
+
+	r.Configure(fmt.Sprintf("projects.%q.trust_level = 'trusted'", repo.Dir))
+	for _, dir := range []string{repo.Dir, repo.Dir + "/.codex"} {
+		ct.Contains(t, fmt.Sprint(r.review(dir, consult.ReviewRequest{}).Coverage.Skipped), "private/a.py", "denied")
+		ct.Lacks(t, r.Model.Last().Body, "TOP-SECRET")
+	}
+}

@@ -1,0 +1,127 @@
+package consult_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+func TestEachTurnCountsItsOwnTokens(t *testing.T) {
+	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
+		first := saved()
+		first.Prompt = "remember the walrus"
+		id := r.ask(first).SessionID
+		for range 2 {
+			answer := r.ask(r.resuming(strings.ToUpper(id)))
+			equal(t, "sessionId", answer.SessionID, id)
+			wantTokens(t, answer.Usage, 1)
+		}
+		ct.Contains(t, r.Model.Last().Body, "remember the walrus")
+		stats := r.c().Usage()
+		equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel["gpt-5.6-sol"].Calls), "3 300 300 3")
+
+		r.restart()
+		bare(r, "someone else's turn", "--sandbox", "read-only", "resume", id)
+		wantTokens(t, r.ask(r.resuming(id)).Usage, 1)
+	})
+}
+
+func TestTokensAfterAFailedTurn(t *testing.T) {
+	onBothVersions(t, func(r ct.Request) ct.Reply {
+		switch {
+		case strings.Contains(r.Body, "compaction_trigger"):
+			return ct.Compaction()
+		case !strings.HasPrefix(r.Prompt, "overflow"):
+			return ct.Echo(r)
+		case len(r.Outputs) == 0:
+			return ct.Shell("true")
+		}
+		return ct.Reply{}.Failing("context_length_exceeded", "too long")
+	}, func(t *testing.T, r *rig) {
+		failing := saved()
+		failing.Prompt = "overflow"
+		id := regexp.MustCompile(`Thread ID: (.*)\]`).FindStringSubmatch(r.fails(failing, schema.ContextOverflow, "Thread ID"))[1]
+		equal(t, "tokens of the failed turn", r.c().Usage().TotalInputTokens, ct.InputTokens)
+		before := len(r.Model.Requests())
+		usage := r.ask(r.resuming(id)).Usage
+		// Codex first compacts an overflowed thread, in a request that is paid for too.
+		wantTokens(t, usage, int64(len(r.Model.Requests())-before))
+	})
+}
+
+func TestThreadKeepsItsDirectory(t *testing.T) {
+	r := newRig(t, ct.Steps(ct.Shell("pwd")))
+	// Codex names the thread's file in its own time zone, which need not be ours.
+	r.Env = append(r.Env, "TZ=XYZ-13")
+	own, other := filepath.Dir(r.Write("own é/x", "")), filepath.Dir(r.Write("other/x", ""))
+	first := saved()
+	first.Dir = "own é"
+	next := r.resuming(r.ask(first).SessionID)
+
+	r.restart()
+	answer := r.ask(next)
+	equal(t, "cwd", answer.Cwd, own)
+	ct.Contains(t, answer.Response, own)
+	next.Dir = other
+	ct.Contains(t, r.ask(next).Response, other)
+}
+
+func TestThreadsThatCannotResume(t *testing.T) {
+	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
+		for _, id := range []string{"--last", "my-thread", "", "0123456789abcdef0123456789abcdef0123"} {
+			_, err := consult.Resume(id)
+			wantFailure(t, err, schema.InvalidInput, "not a thread id")
+		}
+		ct.Lacks(t, r.fails(r.resuming("01a2d729-2a90-7252-96ad-4f2f92d7b137"), schema.Session, "no such saved thread"), "Thread ID")
+		equal(t, "requests", len(r.Model.Requests()), 0)
+	})
+}
+
+func TestTurnsOfAThreadRunInTurn(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	id := r.ask(saved()).SessionID
+	var turns sync.WaitGroup
+	for i := range 4 {
+		request := r.resuming(id)
+		request.Prompt = fmt.Sprint("turn ", i)
+		turns.Go(func() {
+			answer, err := r.try(request)
+			equal(t, "answer", fmt.Sprint(answer.Response, err), "echo: "+request.Prompt+"<nil>")
+		})
+	}
+	turns.Wait()
+	ct.Contains(t, r.Model.Last().Body, "turn 0", "turn 1", "turn 2", "turn 3")
+	equal(t, "tokens", r.c().Usage().BySession[id].InputTokens, 5*ct.InputTokens)
+}
+
+func TestThreadBusyInAnotherProcess(t *testing.T) {
+	arrived, release := make(chan struct{}), make(chan struct{})
+	r := newRig(t, func(r ct.Request) ct.Reply {
+		if strings.HasPrefix(r.Prompt, "slow") {
+			close(arrived)
+			<-release
+		}
+		return ct.Echo(r)
+	})
+	slow := r.resuming(r.ask(saved()).SessionID)
+	slow.Prompt = "slow"
+	other := r.c()
+	r.restart()
+	done := make(chan error)
+	go func() {
+		_, err := other.Ask(t.Context(), slow)
+		done <- err
+	}()
+	<-arrived
+	_, err := r.try(slow)
+	close(release)
+	equal(t, "the first turn's error", <-done, nil)
+	wantFailure(t, err, schema.Session, "busy in another process")
+}
