@@ -98,12 +98,14 @@ func anchors(a, b []string, within edit) []anchor {
 		}
 		best[n] = i
 	}
+	if len(best) == 0 {
+		return nil
+	}
 	longest := make([]anchor, len(best), len(best)+1)
-	for n := len(best) - 1; n >= 0; n-- {
-		longest[n] = anchor{within.removed.start + best[n], partner[best[n]]}
-		if n > 0 {
-			best[n-1] = previous[best[n]]
-		}
+	i := best[len(best)-1]
+	for n := range slices.Backward(longest) {
+		longest[n] = anchor{within.removed.start + i, partner[i]}
+		i = previous[i]
 	}
 	return longest
 }
