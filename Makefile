@@ -34,5 +34,22 @@ lint: $(LINT)
 	for os in linux darwin windows; do GOOS=$$os go vet ./... || exit; done
 	$(LINT) run
 
+BENCH := CI=true go test -run '^$$' -benchtime 1x -timeout 1h
+
+bench: build .tools/codex/installed .tools/peers/installed
+	$(BENCH) -bench 'Peer|Features|Shutdown' ./cmd/internal/bench
+	go test -run '^$$' -bench Gather ./consult/internal/change
+
+soak: build .tools/codex/installed
+	$(BENCH) -bench Soak ./cmd/internal/bench
+
+FUZZTIME ?= 3m
+fuzz:
+	for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
+		done; \
+	done
+
 clean:
 	rm -rf bin dist .tools

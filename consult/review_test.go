@@ -81,6 +81,8 @@ func TestReviewsThatCostNothing(t *testing.T) {
 
 	repo.Write("go.sum", "two\n")
 	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	repo.Write("a-build", strings.Repeat("\x7fELF\x00\x00\x01\x02", 2<<20))
+	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
 	repo.Write("huge.py", strings.Repeat("x = 1\n", 100_000))
 	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Incomplete)
 

@@ -83,7 +83,7 @@ func repair(v any, s *jsonschema.Schema) (any, error) {
 		}
 	case []any:
 		if s.Type == "array" {
-			return v, repairItems(v, s.Items)
+			return repairItems(v, s.Items)
 		}
 	case map[string]any:
 		if s.Type == "object" {
@@ -107,13 +107,20 @@ func unquote(text string, s *jsonschema.Schema) any {
 	return v
 }
 
-func repairItems(items []any, s *jsonschema.Schema) (err error) {
-	for i := range items {
-		if items[i], err = repair(items[i], s); err != nil {
-			return fmt.Errorf("item %d: %w", i+1, err)
+// repairItems drops the items that are blank, as in the [""] of an unset list.
+func repairItems(items []any, s *jsonschema.Schema) ([]any, error) {
+	var repaired []any
+	for i, item := range items {
+		if item == nil || item == "" {
+			continue
 		}
+		value, err := repair(item, s)
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i+1, err)
+		}
+		repaired = append(repaired, value)
 	}
-	return nil
+	return repaired, nil
 }
 
 func checkEnum(v string, s *jsonschema.Schema) error {

@@ -151,7 +151,7 @@ func (c *Change) readWorking(v *git.Version) (content, error) {
 	}
 	data, err := c.tree.Read(v.Path, MaxFileBytes)
 	if errors.Is(err, tree.ErrTooLarge) {
-		return content{cut: true}, nil
+		return content{data, true}, nil
 	}
 	return content{data: data}, err
 }

@@ -20,7 +20,7 @@ var causes = []struct {
 }{
 	{schema.CodexFailed, `failed to load (bootstrap )?configuration|error loading config`, "Correct Codex's config.toml"},
 	{schema.Auth, `missing environment variable`, "Set that variable in the server's environment"},
-	{schema.Auth, `unexpected status 401|access token could not be refreshed|refresh token|upgrade to plus to|to use codex with your chatgpt plan`, LoginFix},
+	{schema.Auth, `unexpected status 401|access token could not be refreshed|refresh token`, LoginFix},
 	{
 		schema.Quota, `usage.limit|last status: 429|rate limit (exceeded|reached)|model is at capacity|quota exceeded|out of credits|spend (cap|limit)`,
 		"Wait for the limit to reset, or pass another `model`",

@@ -7,11 +7,13 @@ import (
 	"strings"
 )
 
-// RepositoryTop returns the nearest directory at or above dir that holds .git,
-// or dir if there is none.
+// RepositoryTop returns the nearest directory at or above dir that is a
+// repository, or dir if there is none.
 func RepositoryTop(dir string) string {
 	for _, ancestor := range ancestors(dir) {
-		if exists(filepath.Join(ancestor, ".git")) {
+		// Git passes over a .git directory that is not a repository.
+		git := filepath.Join(ancestor, ".git")
+		if info, err := os.Stat(git); err == nil && (!info.IsDir() || exists(filepath.Join(git, "HEAD"))) {
 			return ancestor
 		}
 	}

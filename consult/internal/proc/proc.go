@@ -10,11 +10,17 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 )
 
-// grace is how long a tree has to end by itself before it is killed.
-const grace = 200 * time.Millisecond
+const (
+	// grace is how long a tree has to end by itself before it is killed.
+	grace = 200 * time.Millisecond
+	// pipeDelay is how long a program's output may take to be read after its
+	// exit. It is generous, since a busy machine must not lose an answer.
+	pipeDelay = 10 * time.Second
+)
 
 // Command is a program to run. No shell is involved.
 type Command struct {
@@ -56,9 +62,11 @@ func (c Command) Run(ctx context.Context) (stderr string, err error) {
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, &last
-	cmd.WaitDelay = grace
+	cmd.WaitDelay = pipeDelay
 	killTree, err := startTree(cmd)
 	if err == nil {
+		killTree = sync.OnceFunc(killTree)
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, killTree) })()
 		err = cmd.Wait()
 		killTree()
 	}

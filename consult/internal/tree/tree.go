@@ -5,6 +5,7 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -74,7 +75,8 @@ func (t *Tree) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(t.files
 func (t *Tree) ReadLink(name string) (string, error) { return fs.ReadLink(t.files, name) }
 
 // Read returns a regular file of at most limit bytes. It follows symbolic
-// links that stay inside the tree and lead to nothing denied.
+// links that stay inside the tree and lead to nothing denied. With [ErrTooLarge]
+// it returns the start of the file, which is enough to tell its type.
 func (t *Tree) Read(name string, limit int64) ([]byte, error) {
 	if t.Denies(name) {
 		return nil, ErrDenied
@@ -98,13 +100,23 @@ func (t *Tree) Read(name string, limit int64) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, ErrNotRegular
 	case info.Size() > limit:
-		return nil, fmt.Errorf("%w (%d bytes; the limit is %d)", ErrTooLarge, info.Size(), limit)
+		return t.head(name), fmt.Errorf("%w (%d bytes; the limit is %d)", ErrTooLarge, info.Size(), limit)
 	}
 	data, err := fs.ReadFile(t.files, name)
 	if err != nil {
 		return nil, unreadable(err)
 	}
 	return data, nil
+}
+
+func (t *Tree) head(name string) []byte {
+	file, err := t.files.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	return data
 }
 
 func unreadable(err error) error { return fmt.Errorf("cannot be read: %w", err) }

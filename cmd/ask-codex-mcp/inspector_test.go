@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+)
+
+func TestInspector(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ server, args, want string }{
+		"lint":            {"", "--method tools/list --strict", "wait-for-codex"},
+		"lint agents":     {"agents", "--method tools/list --strict", "create_codex_mcp"},
+		"lint mcp-server": {"mcp-server", "--method tools/list --strict", "codex-reply"},
+		"call, legacy":    {"", "--protocol-era legacy --method tools/call --tool-name ask-codex --tool-arg prompt=hello", "echo: hello"},
+		"call, modern":    {"", "--protocol-era modern --method tools/call --tool-name ask-codex --tool-arg prompt=hello", "echo: hello"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=50000")
+			self, err := exec.LookPath("ask-codex-mcp")
+			succeed(t, err)
+			args := append([]string{"--cli", self}, strings.Fields(c.server+" "+c.args)...)
+			for _, variable := range r.Env {
+				args = append(args, "-e", variable)
+			}
+			out, err := r.command(ct.Tool(t, "clients/node_modules/.bin/mcp-inspector"), args...).CombinedOutput()
+			ct.Contains(t, string(out), c.want)
+			ct.Lacks(t, string(out), "Warning:", "Error:")
+			succeed(t, err)
+		})
+	}
+}

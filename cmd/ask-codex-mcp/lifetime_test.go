@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+)
+
+// process is a server whose pipes the test holds.
+type process struct {
+	*servetest.Wire
+	*exec.Cmd
+	stdin, stdout io.Closer
+}
+
+func (r rig) start(capabilities string) process {
+	r.t.Helper()
+	cmd := r.command("ask-codex-mcp")
+	stdin, _ := cmd.StdinPipe()
+	stdout, _ := cmd.StdoutPipe()
+	succeed(r.t, cmd.Start())
+	r.t.Cleanup(func() { _, _ = stdin.Close(), cmd.Wait() })
+	return process{servetest.Open(r.t, stdin, stdout, capabilities), cmd, stdin, stdout}
+}
+
+// stubborn is a prompt for a command that resists being stopped.
+const stubborn = `{"prompt":"run trap '' INT TERM HUP; setsid sleep 600 & sleep 601"}`
+
+func (r rig) awaitStubborn() {
+	ct.Await(r.t, "the command", func() bool { return strings.Contains(fmt.Sprint(r.Processes()), ":sleep 601") })
+}
+
+// awaitNoCodex waits until at most the server is left.
+func (r rig) awaitNoCodex(server int) {
+	ct.Await(r.t, "Codex and its commands to end", func() bool {
+		left := r.Processes()
+		delete(left, server)
+		return len(left) == 0
+	})
+}
+
+func TestNothingOutlivesItsCall(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("lists processes through /proc")
+	}
+	signal := func(s os.Signal) func(process) { return func(p process) { _ = p.Process.Signal(s) } }
+	for name, end := range map[string]func(process){
+		"cancel":        func(p process) { p.Send(servetest.CancelLine(1)) },
+		"SIGINT":        signal(os.Interrupt),
+		"SIGTERM":       signal(syscall.SIGTERM),
+		"SIGKILL":       signal(os.Kill),
+		"closed stdin":  func(p process) { _ = p.stdin.Close() },
+		"closed stdout": func(p process) { _ = p.stdout.Close() },
+	} {
+		for _, wait := range []string{"", "600000"} {
+			t.Run(name+" wait="+wait, func(t *testing.T) {
+				r := newRig(t, parrot, "ASK_CODEX_WAIT_MS="+wait)
+				p := r.start("{}")
+				p.Send(servetest.CallLine(1, "ask-codex-edit", stubborn, false))
+				r.awaitStubborn()
+				equal(t, "temporary directories", len(r.Scratch()), 1)
+				end(p)
+				r.awaitNoCodex(p.Process.Pid)
+				switch name {
+				case "SIGKILL":
+					return
+				case "cancel":
+					p.Send(servetest.CallLine(2, "ask-codex", `{"prompt":"again"}`, false))
+					p.Until("echo: again")
+				default:
+					succeed(t, p.Wait())
+				}
+				equal(t, "temporary directories", len(r.Scratch()), 0)
+			})
+		}
+	}
+}
+
+func TestInterruptedCommandCleansUp(t *testing.T) {
+	r := newRig(t, parrot)
+	cmd := r.command("ask-codex-mcp", "edit", "hang")
+	succeed(t, cmd.Start())
+	ct.Await(t, "the request", func() bool { return len(r.Model.Requests()) > 0 })
+	succeed(t, cmd.Process.Signal(os.Interrupt))
+	_ = cmd.Wait()
+	equal(t, "exit code and what is left", fmt.Sprint(cmd.ProcessState.ExitCode(), r.Scratch(), r.Processes()), "3 [] map[]")
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+)
+
+func TestStandInMatchesTheOriginal(t *testing.T) {
+	r := newRig(t, parrot, "TALON_CODEX_SANDBOX=read-only")
+	r.Configure("model = 'gpt-5.6-luna'\nmodel_reasoning_effort = 'low'")
+	start := func(bin string) *servetest.Session {
+		cmd := r.command("sh", "-c", `exec $TALON_CODEX_BIN mcp-server -c approval_policy="never" -c sandbox_mode="$TALON_CODEX_SANDBOX"`)
+		cmd.Env = append(cmd.Env, "TALON_CODEX_BIN="+bin)
+		return servetest.Connect(t, &mcp.CommandTransport{Command: cmd}, servetest.Handshake)
+	}
+	original, ours := start(ct.Native(t, ct.OldestCodex)), start("ask-codex-mcp")
+
+	var missing []string
+	for name, tool := range original.Tools {
+		for theirs, mine := range map[*any]any{&tool.InputSchema: ours.Tools[name].InputSchema, &tool.OutputSchema: ours.Tools[name].OutputSchema} {
+			for _, property := range servetest.Properties(*theirs) {
+				if !slices.Contains(servetest.Properties(mine), property) {
+					missing = append(missing, property)
+				}
+			}
+		}
+	}
+	slices.Sort(missing)
+	equal(t, "what is left out on purpose", strings.Join(missing, " "), "compact-prompt conversationId")
+
+	var thread string
+	for _, s := range []*servetest.Session{original, ours} {
+		first := s.Call("codex", `{"prompt":"say one","sandbox":"read-only","approval-policy":"never","config":{"model_reasoning_effort":"high"}}`)
+		equal(t, "content", first.Field("content"), "one")
+		reply := s.Call("codex-reply", `{"prompt":"say two","threadId":%q}`, first.Field("threadId"))
+		equal(t, "reply", reply.Field("content")+reply.Field("threadId"), "two"+first.Field("threadId"))
+		equal(t, "settings", strings.Join(strings.Fields(r.asked())[:2], " "), "gpt-5.6-luna high")
+		thread = cmp.Or(thread, first.Field("threadId"))
+	}
+	succeed(t, original.Close())
+	equal(t, "a thread of the original's", ours.Call("codex-reply", `{"prompt":"say three","threadId":%q}`, thread).Field("content"), "three")
+}
+
+func TestStandInKeepsAThreadsSettingsAfterARestart(t *testing.T) {
+	r := newRig(t, parrot)
+	dir := filepath.Dir(r.Write("sub/x", ""))
+	first := r.serve("mcp-server", "-c", `model="gpt-5.6-luna"`, "--config", "model_reasoning_effort='xhigh'")
+	first.Client.AddRoots(&mcp.Root{URI: "file:///usr"})
+	id := first.Call("codex", `{"prompt":"q","cwd":"sub","base-instructions":"You are a parrot.","developer-instructions":"Squawk."}`).Field("threadId")
+	for _, args := range []string{`"sandbox":"workspace-write"`, `"config":{"sandbox_mode":"danger-full-access"}`} {
+		ct.Contains(t, first.Refused("codex", `{"prompt":"q",%s}`, args), "invalid_input", "is refused", "Set it to read-only")
+	}
+	ct.Contains(t, first.Refused("codex", `{"prompt":"q","config":{"notify":["x"]}}`), "sandbox_mode, approval_policy")
+	succeed(t, first.Close())
+
+	reply := r.serve("mcp-server", "-c", "model=gpt-5.6-terra").Call("codex-reply", `{"prompt":"q","threadId":%q}`, id)
+	equal(t, "settings", r.asked()+reply.Field("cwd"), "gpt-5.6-luna xhigh "+ct.Key+dir)
+	ct.Contains(t, r.Model.Last().Body, "You are a parrot.", "Squawk.")
+	ct.Lacks(t, r.Model.Last().Body, "You are Codex")
+}

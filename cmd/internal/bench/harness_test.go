@@ -1,0 +1,202 @@
+package bench
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+)
+
+// bench is an account in which the contenders take turns.
+type bench struct {
+	*ct.Rig
+	b      *testing.B
+	native string
+	// answer is what the model says.
+	answer atomic.Pointer[string]
+	serial atomic.Int64
+	// stderr, if set, gets that of the servers.
+	stderr io.Writer
+}
+
+const done = "all done"
+
+func newBench(b *testing.B) *bench {
+	n := &bench{b: b, native: ct.Native(b, ct.Codex)}
+	n.answer.Store(new(done))
+	n.Rig = ct.New(b, func(r ct.Request) ct.Reply {
+		switch {
+		case strings.Contains(r.Prompt, "over quota") && r.Model != "gpt-5.6-terra":
+			return ct.OverQuota()
+		case strings.Contains(r.Prompt, "run forever"):
+			return ct.Steps(ct.Shell("trap '' INT TERM HUP; setsid sleep 600 & sleep 601"))(r)
+		}
+		return ct.Say(*n.answer.Load())
+	})
+	// Everyone finds the same npm launcher on PATH. The peer would otherwise
+	// drop the config that keeps Codex on loopback.
+	path := filepath.Dir(n.Bin) + string(filepath.ListSeparator) + os.Getenv("PATH")
+	n.Env = append(n.Env, "PATH="+path, "ASK_LLM_PATH="+path, "ASK_CODEX_LOAD_USER_CONFIG=1", "CODEX_SECURITY_BASE_URL="+n.Model.URL)
+	n.Project = ct.NewRepo(b, map[string]string{"README": "A project.\n"}).Dir
+	return n
+}
+
+func built(name string) string { return filepath.Join(ct.ModuleDir(), "bin", name) }
+
+func (n *bench) peer(name string) string { return ct.Tool(n.b, "peers/node_modules/.bin/"+name) }
+
+func (n *bench) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env, cmd.Dir = slices.Clone(n.Env), n.Project
+	return cmd
+}
+
+// unique makes a prompt new, since the peer caches answers.
+func (n *bench) unique(prompt string) string { return fmt.Sprint(prompt, " #", n.serial.Add(1)) }
+
+// run wants a program to succeed with want in its output, which it returns.
+func (n *bench) run(stdin, want, program string, args ...string) string {
+	cmd := n.command(program, args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	out, err := cmd.CombinedOutput()
+	if !strings.Contains(string(out), want) {
+		n.b.Fatalf("%s %.200q: %v\n%.2000s", program, args, err, out)
+	}
+	return string(out)
+}
+
+// bare runs the native `codex exec` to its exit.
+func (n *bench) bare(prompt, want string, args ...string) string {
+	return n.run(prompt, want, n.native, slices.Concat([]string{"exec", "--json", "--sandbox", "read-only", "-m", "gpt-5.6-sol"}, args, []string{"-"})...)
+}
+
+// server is a running MCP server. Its client parses nothing, so that the times are the server's.
+type server struct {
+	*servetest.Wire
+	cmd           *exec.Cmd
+	stdin, stdout io.Closer
+	n             *bench
+}
+
+func (n *bench) start(program string, args ...string) *server {
+	cmd := n.command(program, args...)
+	cmd.Stderr = n.stderr
+	stdin, _ := cmd.StdinPipe()
+	stdout, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		n.b.Fatal(err)
+	}
+	s := &server{servetest.Open(n.b, stdin, stdout, "{}"), cmd, stdin, stdout, n}
+	n.b.Cleanup(s.stop)
+	s.Send(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
+	s.Until(`"tools"`)
+	return s
+}
+
+func (s *server) stop() { _, _ = s.cmd.Process.Kill(), s.cmd.Wait() }
+
+// call wants a result that holds want, and returns it.
+func (s *server) call(tool, want, args string, values ...any) string {
+	s.Send(servetest.CallLine(int(s.n.serial.Add(1))+1, tool, fmt.Sprintf(args, values...), false))
+	reply := s.Until(`"result"`)
+	if !strings.Contains(reply, want) || strings.Contains(reply, `"isError":true`) {
+		s.n.b.Fatalf("%s: %.2000s", tool, reply)
+	}
+	return reply
+}
+
+func threadIn(text string) string {
+	return regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).FindString(text)
+}
+
+// race runs the contenders in turn, after a round to warm up, and returns each
+// one's median in ms: 0 for one that is nil. Each starts once the last has no
+// Codex left, so that nobody pays for another's shutdown.
+func (n *bench) race(rounds int, contenders ...func()) []float64 {
+	times := make([][]float64, len(contenders))
+	for round := -1; round < rounds; round++ {
+		for i, contender := range contenders {
+			if contender == nil {
+				continue
+			}
+			start := time.Now()
+			contender()
+			if round >= 0 {
+				times[i] = append(times[i], milliseconds(start))
+			}
+			n.awaitNoCodex()
+			n.Model.Forget()
+		}
+	}
+	medians := make([]float64, len(contenders))
+	for i := range times {
+		medians[i] = median(times[i])
+	}
+	return medians
+}
+
+func (n *bench) awaitNoCodex() {
+	ct.Await(n.b, "Codex to exit", func() bool {
+		left := fmt.Sprint(n.Processes())
+		return !strings.Contains(left, "bin/codex ") && !strings.Contains(left, "sleep 60")
+	})
+}
+
+func milliseconds(since time.Time) float64 {
+	return float64(time.Since(since)) / float64(time.Millisecond)
+}
+
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+// megabytes reads a field such as Rss or Pss of a process.
+func megabytes(pid int, field string) float64 {
+	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+	_, rest, _ := strings.Cut(string(rollup), "\n"+field+":")
+	number, _, _ := strings.Cut(rest, "kB")
+	kB, _ := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	return kB / 1024
+}
+
+// header starts a Markdown table.
+func header(columns ...string) {
+	fmt.Printf("\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat(" --- |", len(columns)))
+}
+
+// row prints figures, and then ratios, which are strings. A zero figure is left blank.
+func row(name string, figures []float64, ratios ...string) {
+	cells := []string{name}
+	for _, figure := range figures {
+		switch {
+		case figure == 0:
+			cells = append(cells, "")
+		case figure < 100:
+			cells = append(cells, fmt.Sprintf("%.1f", figure))
+		default:
+			cells = append(cells, fmt.Sprintf("%.0f", figure))
+		}
+	}
+	fmt.Printf("| %s |\n", strings.Join(append(cells, ratios...), " | "))
+}
+
+func ratio(a, b float64) string {
+	if a == 0 || b == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.2fx", a/b)
+}

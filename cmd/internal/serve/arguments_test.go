@@ -1,0 +1,70 @@
+package serve
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
+)
+
+type sample struct {
+	Text    string        `json:"text"`
+	Session *string       `json:"session,omitempty"`
+	Effort  schema.Effort `json:"effort,omitempty"`
+	List    []string      `json:"list,omitempty"`
+	Flag    bool          `json:"flag,omitempty"`
+	Limit   int           `json:"limit,omitempty" jsonschema:"minimum=1,maximum=100"`
+	Config  struct {
+		Model string `json:"model,omitempty"`
+	} `json:"config,omitzero"`
+}
+
+// repairs maps arguments to what they decode to, or to a part of their error.
+var repairs = map[string]string{
+	`{"text":"t","session":null,"effort":null,"list":null,"flag":null,"config":null}`:  `{"text":"t"}`,
+	`{"text":"t","session":"","effort":"","list":"","flag":"","limit":"","config":""}`: `{"text":"t","session":""}`,
+	`{"text":"[1]","list":"[\"a\",\"b\"]","flag":"true","limit":"7"}`:                  `{"text":"[1]","list":["a","b"],"flag":true,"limit":7}`,
+	`{"text":"t","list":"[id].tsx","config":"{\"model\":\"m\"}"}`:                      `{"text":"t","list":["[id].tsx"],"config":{"model":"m"}}`,
+	`{"text":"t","list":"2027"}`:          `{"text":"t","list":["2027"]}`,
+	`{"text":"t","list":["",null,"a"]}`:   `{"text":"t","list":["a"]}`,
+	`{"Text":"t"}`:                        `unknown argument "Text"; the valid names are text, session, effort, list, flag, limit, config`,
+	`{"text":"t","config":{"sandbox":1}}`: `config: unknown argument "sandbox"; the valid names are model`,
+	`{"text":null}`:                       "text is required",
+	`{"text":7}`:                          "text: must be a JSON string",
+	`{"text":"t","flag":"yes"}`:           "flag: must be a JSON boolean",
+	`{"text":"t","list":["a",1]}`:         "list: item 2: must be a JSON string",
+	`{"text":"t","effort":"hard"}`:        `effort: "hard" is not one of minimal, low`,
+	`{"text":"t","limit":101}`:            "limit: must be at most 100",
+	`{"text":"t","limit":1.5}`:            "limit: must be a JSON integer",
+	`[]`:                                  "must be a JSON object",
+}
+
+func TestArgumentRepair(t *testing.T) {
+	for raw, want := range repairs {
+		decoded, err := decodeArguments[sample](json.RawMessage(raw), schema.For[sample]())
+		got := consulttest.JSON(decoded)
+		if err != nil {
+			got = err.Error()
+		}
+		consulttest.Contains(t, got, want)
+	}
+}
+
+// What was repaired once is valid, and needs no more repair.
+func FuzzArgumentRepair(f *testing.F) {
+	for raw := range repairs {
+		f.Add(raw)
+	}
+	s := schema.For[sample]()
+	f.Fuzz(func(t *testing.T, raw string) {
+		first, err := decodeArguments[sample](json.RawMessage(raw), s)
+		if err != nil {
+			return
+		}
+		second, err := decodeArguments[sample](json.RawMessage(consulttest.JSON(first)), s)
+		if err != nil || consulttest.JSON(first) != consulttest.JSON(second) || first.Effort.Validate() != nil || first.Limit > 100 {
+			t.Errorf("%+v became %+v, %v", first, second, err)
+		}
+	})
+}
