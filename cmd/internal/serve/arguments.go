@@ -9,24 +9,26 @@ import (
 	"strings"
 
 	"github.com/invopop/jsonschema"
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // decodeArguments repairs what models and clients commonly get wrong, checks
-// the arguments against s, and decodes them.
+// the arguments against s, and decodes them. A prompt can be megabytes, so it
+// uses the JSON package that the SDK does.
 func decodeArguments[In any](raw json.RawMessage, s *jsonschema.Schema) (In, error) {
 	var in In
 	var args map[string]any
-	if len(raw) > 0 && json.Unmarshal(raw, &args) != nil {
+	if len(raw) > 0 && fastjson.Unmarshal(raw, &args) != nil {
 		return in, errors.New("the arguments must be a JSON object")
 	}
 	if err := repairObject(args, s); err != nil {
 		return in, err
 	}
-	repaired, err := json.Marshal(args)
+	repaired, err := fastjson.Marshal(args)
 	if err != nil {
 		return in, err
 	}
-	return in, json.Unmarshal(repaired, &in)
+	return in, fastjson.Unmarshal(repaired, &in)
 }
 
 func repairObject(args map[string]any, s *jsonschema.Schema) error {

@@ -1,10 +1,10 @@
 package serve
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/invopop/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -66,19 +66,16 @@ func (s Spec[In, Out]) Handle(handle func(context.Context, *Call, In) (*mcp.Call
 
 // Result carries out as structured content, and as text rendered as in [Spec].
 func Result[Out any](out Out, text func(Out) string) (*mcp.CallToolResult, error) {
-	var structured bytes.Buffer
-	encoder := json.NewEncoder(&structured)
+	if text != nil {
+		return &mcp.CallToolResult{StructuredContent: out, Content: []mcp.Content{&mcp.TextContent{Text: text(out)}}}, nil
+	}
+	var asJSON strings.Builder
+	encoder := json.NewEncoder(&asJSON)
 	encoder.SetEscapeHTML(false) // a model reads this, and code is full of < and &
 	if err := encoder.Encode(out); err != nil {
 		return nil, err
 	}
-	if text == nil {
-		text = func(Out) string { return structured.String() }
-	}
-	return &mcp.CallToolResult{
-		StructuredContent: json.RawMessage(structured.Bytes()),
-		Content:           []mcp.Content{&mcp.TextContent{Text: text(out)}},
-	}, nil
+	return Result(out, func(Out) string { return asJSON.String() })
 }
 
 // definition holds the schemas as JSON, because the SDK marshals each several times.

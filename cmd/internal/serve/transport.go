@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -63,6 +64,11 @@ func (t *lineTransport) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (t *lineTransport) Write(_ context.Context, msg jsonrpc.Message) error {
+	// The SDK's encoder would scan a long result once more, only to put it in this envelope.
+	if response, ok := msg.(*jsonrpc.Response); ok && response.Error == nil {
+		id, _ := json.Marshal(response.ID.Raw()) // a number or a string
+		return t.send(slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}")))
+	}
 	line, err := jsonrpc.EncodeMessage(msg)
 	if err != nil {
 		return err

@@ -14,6 +14,9 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
+// ProbeTimeout limits a command of Codex's that involves no model.
+const ProbeTimeout = 20 * time.Second
+
 // Finder finds the Codex CLI afresh for each call, so that an install or an
 // upgrade takes effect at once. The zero value looks for codex.
 type Finder struct {
@@ -54,6 +57,9 @@ func (f *Finder) Find(env config.Env) (*CLI, error) {
 		f.last.CompareAndSwap(last, &CLI{Path: path, modified: info.ModTime(), size: info.Size()})
 	}
 }
+
+// packaged returns the path of a file in the package that holds the binary.
+func (c *CLI) packaged(name string) string { return filepath.Join(c.Path, "..", "..", name) }
 
 // command runs Codex where cfg applies.
 func (c *CLI) command(cfg *config.Config, args ...string) proc.Command {

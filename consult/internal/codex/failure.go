@@ -8,9 +8,6 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// LoginFix says how to log in.
-const LoginFix = "Run `codex login`, or set CODEX_API_KEY"
-
 // causes match Codex's messages in lower case, since its events have no error
 // codes. The first that matches counts.
 var causes = []struct {

@@ -3,19 +3,27 @@ package edits
 import "index/suffixarray"
 
 // scansPerIndex is about how many scans of a text cost as much as indexing it.
-const scansPerIndex = 16
+const scansPerIndex = 8
 
-// finder searches one text many times. It scans until an index would have paid
-// for itself, so that neither one search nor thousands are slow.
+// finder searches one text many times. What samples cannot settle it scans for,
+// until an index would have paid for itself, so that neither one search nor
+// thousands are slow.
 type finder struct {
-	text  string
-	scans int
-	index *suffixarray.Index
+	text    string
+	samples *samples
+	scans   int
+	index   *suffixarray.Index
 }
 
 // find returns the offsets of up to limit occurrences of a non-empty pattern,
 // overlapping ones included, in no particular order.
 func (f *finder) find(pattern string, limit int) []int {
+	if f.samples == nil {
+		f.samples = newSamples(f.text)
+	}
+	if found, ok := f.samples.find(pattern, limit); ok {
+		return found
+	}
 	if f.scans < scansPerIndex {
 		f.scans++
 		return scan(f.text, pattern, limit)

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"strings"
@@ -24,11 +23,10 @@ func pending(t *testing.T, js *jobs, end func() error) string {
 		<-time.After(10 * time.Minute)
 		return &mcp.CallToolResult{}, end()
 	})
-	var response schema.AskResponse
-	if err != nil || json.Unmarshal(result.StructuredContent.(json.RawMessage), &response) != nil {
-		t.Fatal(result, err)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return response.PendingID
+	return result.StructuredContent.(schema.AskResponse).PendingID
 }
 
 func inBubble(t *testing.T, test func(*testing.T, *jobs)) {
