@@ -19,13 +19,12 @@ build:
 
 tools: .tools/codex/installed .tools/codex-oldest/installed .tools/clients/installed
 
-try: build
-	@command -v codex >/dev/null || $(MAKE) --no-print-directory .tools/codex/installed
+try: build $(if $(shell command -v codex),,.tools/codex/installed)
 	@go run ./cmd/internal/demo bin/ask-codex-mcp
 
 # With CI set, a test that lacks its tool fails instead of being skipped.
 test: tools
-	CI=true go test $(TESTFLAGS) ./...
+	CI=true go test -timeout 20m $(TESTFLAGS) ./...
 
 $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
@@ -37,7 +36,7 @@ lint: $(LINT)
 BENCH := CI=true go test -run '^$$' -benchtime 1x -timeout 1h
 
 bench: build .tools/codex/installed .tools/peers/installed
-	$(BENCH) -bench 'Peer|Features|Shutdown' ./cmd/internal/bench
+	$(BENCH) -bench 'Peer|Features|Shutdown|Limits' ./cmd/internal/bench
 	go test -run '^$$' -bench Gather ./consult/internal/change
 
 soak: build .tools/codex/installed
@@ -49,6 +48,18 @@ fuzz:
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
 		done; \
+	done
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=ask-codex-mcp_$(VERSION)_$${os}_$$arch; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ $(PROGRAMS); \
+		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
+		go run ./cmd/internal/pack dist/$$name; \
+		rm -r dist/$$name; \
 	done
 
 clean:

@@ -20,7 +20,7 @@ const (
 	DefaultMaxConcurrent              = 8
 )
 
-// NoFallback, as [Options.FallbackModel], turns the retry off.
+// NoFallback is the [Options.FallbackModel] that turns the retry off.
 const NoFallback schema.Model = "none"
 
 // Options configure a [Consultant]. The zero value is ready to use.

@@ -65,20 +65,19 @@ func (n *bench) command(program string, args ...string) *exec.Cmd {
 // unique makes a prompt new, since the peer caches answers.
 func (n *bench) unique(prompt string) string { return fmt.Sprint(prompt, " #", n.serial.Add(1)) }
 
-// run wants a program to succeed with want in its output, which it returns.
-func (n *bench) run(stdin, want, program string, args ...string) string {
+// run wants a program to succeed with want in its output.
+func (n *bench) run(stdin, want, program string, args ...string) {
 	cmd := n.command(program, args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	out, err := cmd.CombinedOutput()
 	if !strings.Contains(string(out), want) {
 		n.b.Fatalf("%s %.200q: %v\n%.2000s", program, args, err, out)
 	}
-	return string(out)
 }
 
 // bare runs the native `codex exec` to its exit.
-func (n *bench) bare(prompt, want string, args ...string) string {
-	return n.run(prompt, want, n.native, slices.Concat([]string{"exec", "--json", "--sandbox", "read-only", "-m", "gpt-5.6-sol"}, args, []string{"-"})...)
+func (n *bench) bare(prompt, want string, args ...string) {
+	n.run(prompt, want, n.native, slices.Concat([]string{"exec", "--json", "--sandbox", "read-only", "-m", "gpt-5.6-sol"}, args, []string{"-"})...)
 }
 
 // server is a running MCP server. Its client parses nothing, so that the times are the server's.
@@ -164,10 +163,14 @@ func median(values []float64) float64 {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
-// megabytes reads a field such as Rss or Pss of a process.
+// megabytes reads a field of a process: Rss, Pss, or VmHWM for its peak.
 func megabytes(pid int, field string) float64 {
-	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-	_, rest, _ := strings.Cut(string(rollup), "\n"+field+":")
+	file := "smaps_rollup"
+	if field == "VmHWM" {
+		file = "status"
+	}
+	fields, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
+	_, rest, _ := strings.Cut(string(fields), "\n"+field+":")
 	number, _, _ := strings.Cut(rest, "kB")
 	kB, _ := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	return kB / 1024

@@ -38,11 +38,17 @@ func BenchmarkBesideThePeer(b *testing.B) {
 	if err := n.WriteLogin(ct.Key); err != nil {
 		b.Fatal(err)
 	}
-	t = n.race(21, ask(n.start(built("ask-codex-mcp")), ""), ask(n.start(n.peer("ask-codex-mcp")), ""))
-	versus("One call, with an auth.json to hide (ms)", t[0], t[1])
+	// Codex reads through its sandbox once any path is denied, with or without us.
+	denying := func() {
+		n.run("question", done, n.native, "exec", "--json", "--ephemeral", "-m", "gpt-5.6-sol", "-c", `default_permissions="p"`,
+			"-c", fmt.Sprintf(`permissions.p={extends=":read-only",filesystem={%q="deny"}}`, n.CodexHome+"/auth.json"), "-")
+	}
+	bare := func() { n.bare("question", done, "--ephemeral") }
+	header("With a login file (ms)", "Ours", "Peer", "Bare Codex", "Bare Codex, hiding the file")
+	ours, peer = n.start(built("ask-codex-mcp")), n.start(n.peer("ask-codex-mcp"))
+	row("One call", n.race(rounds, ask(ours, ""), ask(peer, ""), bare, denying))
 	n.Write("AGENTS.md", "Be careful.\n")
-	t = n.race(21, ask(n.start(built("ask-codex-mcp")), ""), ask(n.start(n.peer("ask-codex-mcp")), ""))
-	versus("The same, in a project with an AGENTS.md (ms)", t[0], t[1])
+	row("One call in a project with an AGENTS.md", n.race(rounds, ask(ours, ""), ask(peer, ""), bare, denying))
 }
 
 func (n *bench) launch(label, name string) {

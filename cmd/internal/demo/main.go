@@ -56,7 +56,7 @@ func run(ctx context.Context, server string) error {
 		fmt.Println(note)
 	}
 	cmd := exec.Command(server)
-	cmd.Env, cmd.Stderr = append(env, "ASK_CODEX_BIN="+codex, "ASK_CODEX_WAIT_MS="), os.Stderr
+	cmd.Env, cmd.Stderr = slices.Concat(env, []string{"ASK_CODEX_BIN=" + codex, "ASK_CODEX_WAIT_MS="}), os.Stderr
 	if err := tour(ctx, cmd, project); err != nil {
 		return err
 	}

@@ -74,8 +74,9 @@ func (c *CLI) verifyLock(ctx context.Context, cfg *config.Config, servers map[st
 const supportedFix = "Update ask-codex-mcp, or install a Codex from " + OldestVersion + " to " + NewestTested
 
 // checkManaged refuses an administrator's config that would override the lock.
+// Its sandbox_mode does not: our permission profile wins over that.
 func checkManaged(managed config.Managed) error {
-	for _, s := range append([]setting{{"sandbox_mode", `"read-only"`}, {"default_permissions", ""}}, lock...) {
+	for _, s := range append([]setting{{"default_permissions", ""}}, lock...) {
 		value, set := managed.Setting(s.key)
 		if set && fmt.Sprint(value) != strings.Trim(s.value, `"`) {
 			return lockFailure("%s sets %s, and outranks the lock. Ask its administrator to remove that line", managed.File, s.key)

@@ -10,12 +10,11 @@ import (
 
 func TestManagedConfigMayNotOutrankTheLock(t *testing.T) {
 	for text, allowed := range map[string]bool{
-		"model = 'm'\nsandbox_mode = 'read-only'\napproval_policy = 'never'\nnotify = []\nfeatures.hooks = false": true,
-		"sandbox_mode = 'workspace-write'": false,
-		"default_permissions = 'theirs'":   false,
-		"approval_policy = 'on-request'":   false,
-		"notify = ['program']":             false,
-		"[features]\nhooks = true":         false,
+		"model = 'm'\nsandbox_mode = 'workspace-write'\napproval_policy = 'never'\nnotify = []\nfeatures.hooks = false": true,
+		"default_permissions = 'theirs'": false,
+		"approval_policy = 'on-request'": false,
+		"notify = ['program']":           false,
+		"[features]\nhooks = true":       false,
 	} {
 		var managed config.Managed
 		if err := toml.Unmarshal([]byte(text), &managed.Settings); err != nil {

@@ -82,13 +82,14 @@ func (c *CLI) attempt(ctx context.Context, t Turn, l *launch) (_ Outcome, err er
 	go func() { sandbox <- c.sandboxWorks(ctx, t.Config) }()
 
 	events, err := readTranscript(p.stdout, func(activity string) { t.Progress(brief(activity)) })
-	if err != nil {
+	switch {
+	case err != nil:
 		p.Stop()
 		err = schema.Failf(schema.BadAnswer, "in Codex's output, %v. Ask for less at once", err)
-	} else if events.completed {
+	case events.completed:
 		p.detach()
 		go p.drain()
-	} else {
+	default:
 		p.drain()
 		err = c.explain(ctx, p, events, l)
 	}

@@ -91,8 +91,9 @@ func (f file) explain(err error) error {
 		return fmt.Errorf("%s:%d: unknown key %q. %s", f.path, line, strings.Join(key, "."), keyAdvice(key))
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return fmt.Errorf("%s:%d: %w. Text goes in straight quotes, a Windows path in 'single' ones, and true and false in none", f.path, line, err)
+		line, column := syntax.Position()
+		return fmt.Errorf("%s:%d:%d: %w. Use plain spaces and straight quotes: double ones for text, single ones for a Windows path, none for true and false",
+			f.path, line, column, err)
 	}
 	return fmt.Errorf("%s: %w", f.path, err)
 }

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/agents"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/tools"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+)
+
+// quoted lists, sorted, the code spans of a text that match pattern.
+func quoted(text, pattern string) string {
+	var names []string
+	for _, match := range regexp.MustCompile("`("+pattern+")`").FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	return sorted(names)
+}
+
+func sorted(names []string) string {
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " ")
+}
+
+func names(variables ...settings.Variable) (list []string) {
+	for _, v := range variables {
+		list = append(list, v.Name)
+	}
+	return list
+}
+
+func TestManualHasEveryToolArgumentAndField(t *testing.T) {
+	r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=1000")
+	check := func(s *servetest.Session, tool, page, name string) {
+		_, row, _ := strings.Cut(ct.Page(t, page), "\n| `"+name+"` |")
+		row, _, _ = strings.Cut(row, "\n")
+		equal(t, page+": the arguments of "+name, quoted(row, `[\w-]+`), sorted(servetest.Properties(s.Tools[tool].InputSchema)))
+		for _, field := range servetest.Properties(s.Tools[tool].OutputSchema) {
+			ct.Contains(t, ct.Page(t, page)+ct.Page(t, "tools.md"), "`"+field+"`")
+		}
+	}
+	consultant, team, standIn := r.serve(), r.serve("agents"), r.serve("mcp-server")
+	for tool := range consultant.Tools {
+		check(consultant, tool, "tools.md", tool)
+	}
+	check(team, "codex", "agents.md", "NAME")
+	check(team, agents.FactoryTool, "agents.md", agents.FactoryTool)
+	check(standIn, "codex", "moving.md", "codex")
+	check(standIn, "codex-reply", "moving.md", "codex-reply")
+}
+
+func TestManualHasEverySettingAndFlag(t *testing.T) {
+	page := ct.Page(t, "settings.md")
+	equal(t, "settings", quoted(page, `ASK_CODEX_\w+`), sorted(names(new(settings.Settings).Variables()...)))
+	ct.Contains(t, page,
+		fmt.Sprintf("`ASK_CODEX_MODEL` | `%s`", consult.DefaultModel), fmt.Sprintf("`ASK_CODEX_FALLBACK_MODEL` | `%s`", consult.DefaultFallbackModel),
+		fmt.Sprintf("_MS` | `%d`", consult.DefaultTimeout.Milliseconds()), fmt.Sprintf("CONCURRENT` | `%d`", consult.DefaultMaxConcurrent),
+		fmt.Sprintf("client | %d MiB", serve.MaxLineBytes>>20), fmt.Sprintf("agents | %d MiB", agents.MaxFileBytes>>20),
+		fmt.Sprintf("| %d, for %.0f minutes", tools.MaxUncollected, tools.MaxUncollectedAge.Minutes()), ct.Thousands(agents.MaxOptionBytes)+" bytes")
+
+	page = ct.Page(t, "agents.md")
+	variables := names(append(new(agents.Team).Variables(), new(agents.Agent).Variables()...)...)
+	equal(t, "agents' variables", quoted(page, `CODEX_\w+`), sorted(append(variables, "CODEX_API_KEY")))
+	for _, key := range agents.Keys() {
+		ct.Contains(t, page, "`"+key+"`")
+	}
+
+	page = ct.Page(t, "command-line.md")
+	var flags []string
+	for _, command := range rootCommand().Commands() {
+		ct.Contains(t, page, "`ask-codex-mcp "+command.Name())
+		command.Flags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name) })
+	}
+	equal(t, "flags", quoted(page, `--[\w-]+`), sorted(flags))
+}
+
+func TestManualsLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(ct.ModuleDir(), "docs", "*.md"))
+	for _, page := range append(pages, filepath.Join(ct.ModuleDir(), "README.md")) {
+		text, err := os.ReadFile(page)
+		succeed(t, err)
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
+			headings := strings.ReplaceAll(strings.ToLower(string(target)), " ", "-")
+			if err != nil || link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(page), link[0])
+			}
+		}
+	}
+}
