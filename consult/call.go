@@ -69,6 +69,9 @@ func (c *call) directory(env config.Env) (string, error) {
 	if err := checkDirectory("cwd", dir); err != nil {
 		return "", err
 	}
+	if c.settings.Session.resume != "" && c.settings.Dir == "" && c.thread.Dir == "" {
+		c.warn("The thread's own directory could not be read, so Codex looked at %s. Pass `cwd` if that is wrong.", dir)
+	}
 	unchosen := c.settings.Dir == "" && c.thread.Dir == "" && c.settings.DefaultDir == ""
 	if unchosen && (dir == filepath.Dir(dir) || dir == filepath.Clean(env.Home())) {
 		c.warn("Codex looked at %s, which is probably not your project. Pass `cwd`.", dir)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
@@ -39,14 +38,10 @@ func (c *Consultant) Check(ctx context.Context, s Settings) []schema.Check {
 		{"sandbox", call.checkSandbox}, {"models", call.checkModels},
 	}
 	checks := make([]schema.Check, len(probes))
-	var running sync.WaitGroup
-	for i, probe := range probes {
-		running.Go(func() {
-			checks[i] = named(probe.name, probe.run(ctx, cli))
-			checks[i].Detail = call.secrets.RedactMessage(checks[i].Detail)
-		})
-	}
-	running.Wait()
+	sideBySide(len(probes), func(i int) {
+		checks[i] = named(probes[i].name, probes[i].run(ctx, cli))
+		checks[i].Detail = call.secrets.RedactMessage(checks[i].Detail)
+	})
 	return append([]schema.Check{found}, checks...)
 }
 
@@ -94,7 +89,7 @@ func (c *call) checkLogin(ctx context.Context, cli *codex.CLI) schema.Check {
 	const unverified = "; not checked with the provider"
 	variable, provider := c.config.KeyVariable(), c.config.Provider
 	switch {
-	case c.config.Env.Get(variable) != "":
+	case c.config.Variable(variable) != "":
 		return passed("%s is set"+unverified, variable)
 	case provider != nil && provider.EnvKey != "":
 		return schema.Check{
@@ -117,7 +112,7 @@ func (c *call) checkLogin(ctx context.Context, cli *codex.CLI) schema.Check {
 
 func (c *call) checkSandbox(ctx context.Context, cli *codex.CLI) schema.Check {
 	if err := cli.Sandbox(ctx, c.config); err != nil {
-		return schema.Check{Status: schema.Fail, Detail: "Codex cannot read your files: " + err.Error(), Fix: codex.SandboxFix()}
+		return schema.Check{Status: schema.Fail, Detail: "Codex cannot read your files: " + err.Cause, Fix: err.Fix}
 	}
 	return passed("the read-only sandbox starts")
 }

@@ -36,6 +36,9 @@ func TestCheck(t *testing.T) {
 		},
 		"stored login":           {func(r *rig) { noKey(r); _ = r.WriteLogin(ct.Key) }, []string{"login ok", "stored"}},
 		"provider without a key": {func(r *rig) { r.Configure(ct.Provider(r.Model.URL)) }, []string{"login fail", "PROVIDER_KEY"}},
+		"key in Codex's .env": {
+			func(r *rig) { r.Configure(ct.Provider(r.Model.URL)); r.Write(r.CodexHome+"/.env", "PROVIDER_KEY=k") }, []string{"login ok"},
+		},
 		"provider with a key": {
 			func(r *rig) { noKey(r); r.Configure(ct.Provider(r.Model.URL)); r.Env = append(r.Env, "PROVIDER_KEY=k") }, []string{"login ok"},
 		},

@@ -40,12 +40,27 @@ func (c *call) compose(r Request, task string) (codex.Turn, error) {
 		task += fmt.Sprintf("You may also read these directories: %q", dirs)
 	}
 	prompt := r.Prompt + section("attached_files", files) + section("instructions", r.Role, r.Instructions, task)
-	// The default role is the one part that gives way to a prompt near the limit.
-	if role := section("role", prompts.Consultant); r.Role == "" && r.BaseInstructions == "" &&
-		c.settings.Session.resume == "" && checkPrompt(prompt+role) == nil {
-		prompt += role
+	standing := c.projectDocs(func(string) bool { return false })
+	if r.Role == "" && r.BaseInstructions == "" && c.settings.Session.resume == "" {
+		standing += section("role", prompts.Consultant)
+	}
+	// What the caller did not ask for gives way to a prompt near the limit.
+	if checkPrompt(prompt+standing) == nil {
+		prompt += standing
 	}
 	return codex.Turn{Prompt: prompt, WebSearch: r.WebSearch, BaseInstructions: r.BaseInstructions}, checkPrompt(prompt)
+}
+
+// projectDocs returns the project's AGENTS.md files, unless the thread has them already.
+func (c *call) projectDocs(skip func(path string) bool) string {
+	if c.thread.Dir == c.config.Dir {
+		return ""
+	}
+	docs, err := attach.ProjectDocs(c.config, skip)
+	if err != nil {
+		c.warn("Codex did not get the project's instructions: %v.", err)
+	}
+	return section("project_instructions", docs)
 }
 
 func (c *call) includeDirs(given []string) ([]string, error) {

@@ -2,12 +2,7 @@ package consult
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -40,24 +35,4 @@ func (c *call) chooseModels(defaultEffort schema.Effort) models {
 		m.fallback = ""
 	}
 	return m
-}
-
-// adviseModel says, in an error for a refused model, which setting to change.
-func (c *call) adviseModel(ctx context.Context, cli *codex.CLI, model schema.Model, err error) error {
-	failure, ok := errors.AsType[*schema.Failure](err)
-	if !ok || failure.Kind != schema.ModelRefused {
-		return err
-	}
-	fix := "Set ASK_CODEX_MODEL, or pass `model`, to choose one that your account offers"
-	switch model {
-	case c.models.fallback:
-		fix = "Set ASK_CODEX_FALLBACK_MODEL to a model that your account offers, or to none"
-	case c.settings.Model:
-		fix = "Choose another model or effort"
-	}
-	catalog, _ := cli.Catalog(ctx, c.config) // without it, the advice is only shorter
-	if entry, _ := catalog.Lookup(model); entry.Upgrade.Successor != "" {
-		fix += fmt.Sprintf("; Codex names %s as its successor", entry.Upgrade.Successor)
-	}
-	return schema.Failf(schema.ModelRefused, "%s at %s effort was refused: %s. %s", model, c.models.effort, strings.TrimSuffix(failure.Message, "."), fix)
 }

@@ -110,8 +110,8 @@ func TestKeysAreRedacted(t *testing.T) {
 	})
 	const key = "an-odd-provider-key-42"
 	r.Configure(ct.Provider(r.Model.URL))
-	r.Env = append(r.Env, "PROVIDER_KEY="+key)
-	ct.Lacks(t, r.fails(consult.Request{Prompt: "fail"}, schema.Auth, "Incorrect API key", "codex login"), key)
+	r.Write(r.CodexHome+"/.env", "PROVIDER_KEY="+key+"\n")
+	ct.Lacks(t, r.fails(consult.Request{Prompt: "fail"}, schema.Auth, "Incorrect API key", "in PROVIDER_KEY"), key)
 	answer := r.ask(consult.Request{})
 	equal(t, "answer", answer.Response, "your key is [redacted]")
 	equal(t, "warned", slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), true)
@@ -135,11 +135,38 @@ func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
 
 func TestBrokenSandboxIsAWarningAndNeverLoosened(t *testing.T) {
 	onBothVersions(t, ct.Steps(ct.Shell("touch new")), func(t *testing.T, r *rig) {
-		// With a login to deny, Codex needs its sandbox even to read AGENTS.md.
 		succeed(t, r.WriteLogin(ct.Key))
-		r.Write(filepath.Join(filepath.Dir(r.Project), "AGENTS.md"), "rules")
 		r.BreakSandbox()
 		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "uid map", "apparmor_restrict_unprivileged_userns")
 		wantEmptyProject(r)
 	})
+}
+
+func TestEveryFileOfKeysIsDenied(t *testing.T) {
+	t.Parallel()
+	for name, config := range map[string]string{
+		"by us":       "",
+		"by the user": "default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {'~/.codex' = 'deny'}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			onBothVersions(t, ct.Steps(ct.Shell("cd ~/.codex; cat auth.json .env .credentials.json; echo the shell works")), func(t *testing.T, r *rig) {
+				r.Configure(config)
+				succeed(t, r.WriteLogin("TOP-SECRET"))
+				r.Write(r.CodexHome+"/.env", "A=TOP-SECRET\n")
+				r.Write(r.CodexHome+"/.credentials.json", `{"TOP-SECRET":{}}`)
+				answer := r.ask(consult.Request{})
+				ct.Contains(t, answer.Response, "the shell works", "Permission denied")
+				ct.Lacks(t, sent(r), "TOP-SECRET")
+				equal(t, "warnings", len(answer.Warnings), 0)
+			})
+		})
+	}
+}
+
+func TestProfileThatCodexCannotEnforceIsAWarning(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.ask(consult.Request{})
+	r.Configure("default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {'/**/*.pem' = 'deny'}}")
+	ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "permission profile in")
+	ct.Contains(t, fmt.Sprint(r.c().Check(t.Context(), consult.Settings{})), "sandbox fail")
 }

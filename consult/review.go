@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/change"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
@@ -58,7 +58,7 @@ func (c *Consultant) Review(ctx context.Context, r ReviewRequest) (_ schema.Revi
 	switch {
 	case len(parts) == 0 && len(coverage.Skipped) == 0:
 		response.Verdict, answer.Summary = schema.NoChanges, "There is nothing to review: the target has no changes."
-	case reviewed.TooLarge || len(coverage.Files) < len(reviewed.Coverage.Files):
+	case reviewed.Incomplete || len(coverage.Files) < len(reviewed.Coverage.Files):
 		response.Verdict = schema.Incomplete
 		call.warn("The review is incomplete: a part of the change was not reviewed. See the skipped files.")
 	case len(answer.Findings) > 0:
@@ -115,17 +115,18 @@ func (c *call) reviewParts(ctx context.Context, r ReviewRequest, reviewed *chang
 		return a.Findings != nil && !slices.ContainsFunc(a.Findings, func(f schema.Claim) bool { return f.Severity.Rank() < 0 })
 	}
 	parts := make([]reviewedPart, len(reviewed.Parts))
-	var reviews sync.WaitGroup
-	for i := range parts {
-		reviews.Go(func() {
-			part := &parts[i]
-			turn := codex.Turn{Prompt: reviewPrompt(r, reviewed, i), BaseInstructions: prompts.Review}
-			if part.files, part.err = reviewed.Parts[i].Files, checkPrompt(turn.Prompt); part.err == nil {
-				part.answer, part.err = consultFor(ctx, c, turn, valid)
-			}
-		})
-	}
-	reviews.Wait()
+	// Instructions that the change itself edits are data, like the rest of it.
+	docs := c.projectDocs(func(path string) bool {
+		name, _ := filepath.Rel(reviewed.Top, path)
+		return reviewed.Touches(func(changed string) bool { return strings.EqualFold(changed, filepath.ToSlash(name)) })
+	})
+	sideBySide(len(parts), func(i int) {
+		part := &parts[i]
+		turn := codex.Turn{Prompt: reviewPrompt(r, reviewed, i) + docs, BaseInstructions: prompts.Review}
+		if part.files, part.err = reviewed.Parts[i].Files, checkPrompt(turn.Prompt); part.err == nil {
+			part.answer, part.err = consultFor(ctx, c, turn, valid)
+		}
+	})
 	return parts
 }
 

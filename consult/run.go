@@ -77,7 +77,7 @@ func (c *call) runOnce(ctx context.Context, cli *codex.CLI, turn codex.Turn) (co
 		// else knows its id yet, so this does not wait.
 		c.leaveThread, _ = c.threads.enter(ctx, outcome.Thread, func() {})
 	}
-	return outcome, c.adviseModel(runCtx, cli, turn.Model, err)
+	return outcome, c.advise(runCtx, cli, turn.Model, err)
 }
 
 // accept returns a run's answer, and warns of what the caller must know to trust it.
@@ -86,8 +86,8 @@ func (c *call) accept(turn codex.Turn, outcome codex.Outcome) string {
 		c.warn("The provider rerouted %s to %s.", turn.Model, outcome.Model)
 	}
 	if outcome.SandboxErr != nil {
-		c.warn("Codex's sandbox could not start (%v), so Codex could not read the project and saw only what was sent to it. %s.",
-			outcome.SandboxErr, codex.SandboxFix())
+		c.warn("Codex's sandbox could not start (%s), so Codex could not read the project and saw only what was sent to it. %s.",
+			outcome.SandboxErr.Cause, outcome.SandboxErr.Fix)
 	}
 	answer := c.secrets.RedactAnswer(outcome.Answer)
 	if answer != outcome.Answer {

@@ -68,7 +68,7 @@ func TestManualHasEverySettingAndFlag(t *testing.T) {
 		fmt.Sprintf("`ASK_CODEX_MODEL` | `%s`", consult.DefaultModel), fmt.Sprintf("`ASK_CODEX_FALLBACK_MODEL` | `%s`", consult.DefaultFallbackModel),
 		fmt.Sprintf("_MS` | `%d`", consult.DefaultTimeout.Milliseconds()), fmt.Sprintf("CONCURRENT` | `%d`", consult.DefaultMaxConcurrent),
 		fmt.Sprintf("client | %d MiB", serve.MaxLineBytes>>20), fmt.Sprintf("agents | %d MiB", agents.MaxFileBytes>>20),
-		fmt.Sprintf("| %d, for %.0f minutes", tools.MaxUncollected, tools.MaxUncollectedAge.Minutes()), ct.Thousands(agents.MaxOptionBytes)+" bytes")
+		fmt.Sprintf("| %d, for %.0f minutes", tools.MaxResults, tools.MaxResultAge.Minutes()), ct.Thousands(agents.MaxOptionBytes)+" bytes")
 
 	page = ct.Page(t, "agents.md")
 	variables := names(append(new(agents.Team).Variables(), new(agents.Agent).Variables()...)...)

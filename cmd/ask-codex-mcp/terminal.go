@@ -14,7 +14,7 @@ import (
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // takesEscapes reports whether f is a terminal that can draw.
-func takesEscapes(f *os.File) bool { return isTerminal(f) && os.Getenv("TERM") != "dumb" }
+func takesEscapes(f *os.File) bool { return isTerminal(f) && enableEscapes(f) }
 
 func stdoutStyle() render.Terminal {
 	if !takesEscapes(os.Stdout) {

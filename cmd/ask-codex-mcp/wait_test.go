@@ -38,7 +38,8 @@ func TestLongCallsArePaidForOnce(t *testing.T) {
 			}
 			ct.Contains(t, got.JSON, c.want, `"inputTokens":100`)
 			equal(t, "requests", len(r.Model.Requests()), 1)
-			ct.Contains(t, s.Refused("wait-for-codex", `{"pendingId":%q}`, id), "invalid_input", "collected")
+			equal(t, "the result, asked for again", wait(), got)
+			ct.Contains(t, s.Refused("wait-for-codex", `{"pendingId":"other"}`), "invalid_input", "expired")
 		})
 	}
 }

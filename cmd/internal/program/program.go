@@ -30,7 +30,10 @@ func Version() string {
 func Context() context.Context {
 	ctx, stop := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	// SIGPIPE also comes from a child that closed its stdin, so it ends nothing.
 	// Catching it turns a write to a closed stdout into an error.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

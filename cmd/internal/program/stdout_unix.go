@@ -10,8 +10,7 @@ import (
 
 // onStdoutClosed blocks until stdout's reader has gone, then calls f.
 func onStdoutClosed(f func()) {
-	// With no events asked for, poll reports only errors and hang-ups.
-	stdout := []unix.PollFd{{Fd: int32(unix.Stdout)}}
+	stdout := []unix.PollFd{{Fd: int32(unix.Stdout), Events: unix.POLLHUP}}
 	_, err := unix.Poll(stdout, -1)
 	for errors.Is(err, unix.EINTR) {
 		_, err = unix.Poll(stdout, -1)

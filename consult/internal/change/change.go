@@ -9,6 +9,7 @@ package change
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -61,10 +62,10 @@ type Change struct {
 	// what is reviewed, says how to read what is.
 	Subject  string
 	Coverage schema.Coverage
-	// TooLarge is whether a file that deserves review was skipped, for its size
-	// or because it could not be read.
-	TooLarge bool
-	Parts    []Part
+	// Incomplete is whether a file that deserves review was skipped: for its size,
+	// because it could not be read, or by a denial that may be the change's own.
+	Incomplete bool
+	Parts      []Part
 
 	repo     *git.Repo
 	tree     *tree.Tree
@@ -95,6 +96,11 @@ func Gather(ctx context.Context, spec Spec) (*Change, error) {
 		return nil, context.Cause(ctx)
 	}
 	return nil, explain(err, spec.Dir)
+}
+
+// Touches reports whether the whole change, whatever Spec.Paths says, has a path that matches.
+func (c *Change) Touches(matches func(path string) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(c.entries)), matches)
 }
 
 // Close releases the working tree.
@@ -140,6 +146,7 @@ func index[T any](byPath map[string]T, e git.Entry, value T) {
 // neighbours tend to share a part.
 func (c *Change) split(files []*file) {
 	c.Coverage.Files, c.Coverage.Skipped = []string{}, []schema.SkippedFile{}
+	editsDenials := c.Touches(func(path string) bool { return strings.Contains(strings.ToLower("/"+path+"/"), "/.codex/") })
 	var names []string
 	var text strings.Builder
 	flush := func() {
@@ -154,7 +161,7 @@ func (c *Change) split(files []*file) {
 		switch {
 		case f.skip != keep:
 			c.Coverage.Skipped = append(c.Coverage.Skipped, schema.SkippedFile{File: f.Path, Reason: string(f.skip)})
-			c.TooLarge = c.TooLarge || f.skip == tooLarge || f.skip == unreadable
+			c.Incomplete = c.Incomplete || f.skip == tooLarge || f.skip == unreadable || f.skip == denied && editsDenials
 			c.withheld[f.Path] = f.skip == secret || f.skip == encrypted
 		case f.diff != "":
 			if text.Len()+len(f.diff) > MaxPartBytes {

@@ -123,7 +123,7 @@ func TestSplit(t *testing.T) {
 	equal(t, [][]string{{"a", "b"}, {"c", "e", "moved"}}, names)
 	equal(t, slices.Concat(names...), c.Coverage.Files)
 	equal(t, tooLarge, fates(c)["d"])
-	equal(t, true, c.TooLarge)
+	equal(t, true, c.Incomplete)
 }
 
 func TestOverallLimit(t *testing.T) {
@@ -134,7 +134,7 @@ func TestOverallLimit(t *testing.T) {
 		repo.Write(fmt.Sprintf("d%d/f%d", i%2, i), line)
 	}
 	refused(t, repo, Spec{}, "`paths`")
-	equal(t, false, gather(t, repo, Spec{Paths: []string{"d0"}}).TooLarge)
+	equal(t, false, gather(t, repo, Spec{Paths: []string{"d0"}}).Incomplete)
 }
 
 func TestLimitOnTextHeld(t *testing.T) {

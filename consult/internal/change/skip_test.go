@@ -76,7 +76,7 @@ func TestSkips(t *testing.T) {
 	equal(t, want, fates(gather(t, repo, Spec{Base: "HEAD^"})))
 	c := gather(t, repo, Spec{Commit: "HEAD"})
 	equal(t, want, fates(c))
-	equal(t, false, c.TooLarge)
+	equal(t, false, c.Incomplete)
 }
 
 func TestRenameDoesNotExempt(t *testing.T) {
@@ -137,7 +137,7 @@ func TestHugeFiles(t *testing.T) {
 	grow("yarn.lock", 8*MaxFileBytes)
 	c := gather(t, repo, Spec{})
 	equal(t, map[string]reason{"blob": binary, "film.mp4": binary, "yarn.lock": lockFile}, fates(c))
-	equal(t, false, c.TooLarge)
+	equal(t, false, c.Incomplete)
 	grow("dump.sql", 8*MaxFileBytes)
 	equal(t, tooLarge, fates(gather(t, repo, Spec{}))["dump.sql"])
 }

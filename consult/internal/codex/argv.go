@@ -1,9 +1,6 @@
 package codex
 
 import (
-	"crypto/rand"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +27,8 @@ var lock = []setting{
 	{"agents.enabled", "false"},
 	// The shell would see every variable, keys included.
 	{"shell_environment_policy.inherit", `"core"`},
+	// Codex would follow an AGENTS.md that links to those variables, so the prompt carries that file.
+	{"project_doc_max_bytes", "0"},
 }
 
 // economies only save tokens or time, so one that Codex rejects is left out.
@@ -42,45 +41,26 @@ var economies = []setting{
 	off("unbounded_connection_retries"),
 }
 
-// noProjectDocs stops the search for AGENTS.md, for which Codex starts its
-// sandbox when any path is denied.
-var noProjectDocs = setting{"project_doc_max_bytes", "0"}
-
-// profileName is random, since Codex would merge into our profile any of the
-// same name in a config file, along with its writes.
-var profileName = "ask-codex-" + strings.ToLower(rand.Text()[:12])
-
-// launch is what can differ between two starts of one [Turn].
-type launch struct {
-	servers         map[string]config.Server
-	skipProjectDocs bool
-	scratch         scratch
-}
-
 // argv is the one place where a turn's command line is made: first runs,
 // resumes and retries alike.
-func (c *CLI) argv(t Turn, l launch) []string {
-	settings := slices.Concat(lockSettings(t.Config.Reads, l.servers), []setting{
+func (c *CLI) argv(t Turn, servers map[string]config.Server, files scratch) []string {
+	settings := slices.Concat(lockSettings(t.Config, servers), []setting{
 		{"model", quote(string(t.Model))},
 		{"model_reasoning_effort", quote(string(t.Effort))},
 		{"web_search", quote(string(t.WebSearch))},
 	})
-	if l.scratch.instructions != "" {
-		settings = append(settings, setting{"model_instructions_file", quote(l.scratch.instructions)})
+	if files.instructions != "" {
+		settings = append(settings, setting{"model_instructions_file", quote(files.instructions)})
 	}
-	optional := slices.Clone(economies)
-	if l.skipProjectDocs {
-		optional = append(optional, noProjectDocs)
-	}
-	for _, s := range optional {
+	for _, s := range economies {
 		if _, rejected := c.rejected.Load(s.key); !rejected {
 			settings = append(settings, s)
 		}
 	}
 	// Saved allow rules would run a command unsandboxed.
 	args := append([]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd=" + t.Config.Dir}, flags(settings)...)
-	if l.scratch.schema != "" {
-		args = append(args, "--output-schema="+l.scratch.schema)
+	if files.schema != "" {
+		args = append(args, "--output-schema="+files.schema)
 	}
 	// Every option stands before resume: after it, some are refused, and on
 	// older versions one discards all the others.
@@ -93,8 +73,13 @@ func (c *CLI) argv(t Turn, l launch) []string {
 	return append(args, "-")
 }
 
-func lockSettings(reads config.Reads, servers map[string]config.Server) []setting {
-	return slices.Concat(lock, sandboxSettings(reads), []setting{serversOff(servers)})
+func lockSettings(cfg *config.Config, servers map[string]config.Server) []setting {
+	return slices.Concat(lock, profileSettings(cfg.Reads), []setting{
+		serversOff(servers),
+		// A project's config could move these into the project.
+		{"sqlite_home", quote(cfg.StateDir)},
+		{"log_dir", quote(cfg.LogDir)},
+	})
 }
 
 func flags(settings []setting) []string {
@@ -108,46 +93,6 @@ func flags(settings []setting) []string {
 		}
 	}
 	return args
-}
-
-// sandboxSettings select a profile that reads what the user's does and writes
-// nothing. The --sandbox flag would drop the user's denials.
-func sandboxSettings(reads config.Reads) []setting {
-	access := map[bool]string{true: `"read"`, false: `"deny"`}
-	below := map[string]map[string]string{}
-	for place, readable := range reads.Entries {
-		if below[place.Base] == nil {
-			below[place.Base] = map[string]string{}
-		}
-		below[place.Base][place.Sub] = access[readable]
-	}
-	filesystem := map[string]string{}
-	for base, subs := range below {
-		if own, ok := subs[""]; ok {
-			if len(subs) == 1 {
-				filesystem[base] = own
-				continue
-			}
-			delete(subs, "")
-			subs["."] = own
-		}
-		filesystem[base] = table(subs)
-	}
-	if reads.GlobDepth > 0 {
-		filesystem["glob_scan_max_depth"] = fmt.Sprint(reads.GlobDepth)
-	}
-	profile := map[string]string{"filesystem": table(filesystem)}
-	if reads.Everywhere {
-		profile["extends"] = `":read-only"`
-	}
-	if len(reads.Roots) > 0 {
-		roots := map[string]string{}
-		for _, root := range reads.Roots {
-			roots[root] = "true"
-		}
-		profile["workspace_roots"] = table(roots)
-	}
-	return []setting{{"default_permissions", quote(profileName)}, {"permissions." + profileName, table(profile)}}
 }
 
 // serversOff disables MCP servers, which run outside the sandbox. Codex refuses
@@ -166,26 +111,4 @@ func serversOff(servers map[string]config.Server) setting {
 		entries[name] = table(entry)
 	}
 	return setting{"mcp_servers", table(entries)}
-}
-
-// table writes an inline TOML table of values that are TOML already.
-func table(values map[string]string) string {
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		pairs = append(pairs, quote(key)+"="+values[key])
-	}
-	return "{" + strings.Join(pairs, ",") + "}"
-}
-
-// quote writes a TOML string.
-func quote(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if r < ' ' || r == 0x7f || r == '"' || r == '\\' {
-			fmt.Fprintf(&b, `\u%04X`, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return `"` + b.String() + `"`
 }

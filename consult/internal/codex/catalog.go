@@ -40,7 +40,7 @@ func (c *CLI) Catalog(ctx context.Context, cfg *config.Config) (Catalog, error) 
 	return c.catalog.get(ctx, func() (Catalog, error) {
 		out, err := c.command(cfg, "debug", "models", "--bundled").Output(ctx)
 		if err != nil {
-			return nil, errors.New(brief(err.Error()))
+			return nil, errors.New(brief(withoutNoise(err.Error())))
 		}
 		var listing struct {
 			Models Catalog `json:"models"`

@@ -32,7 +32,8 @@ type CLI struct {
 	size     int64
 	version  memo[string]
 	catalog  memo[Catalog]
-	sandbox  memo[struct{}]
+	// workingSandbox describes the last one that started.
+	workingSandbox atomic.Value
 	// rejected holds the keys of the economies that this build does not know.
 	rejected sync.Map
 }

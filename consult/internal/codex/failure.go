@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -56,13 +57,14 @@ func startFailure(stderr string) error {
 	if key := rejectedKey(stderr); key != "" {
 		return lockFailure("this Codex rejects %s. %s", key, supportedFix)
 	}
-	// Log lines are noise beside the real message, and an excerpt of a config
-	// file may hold a key.
+	return turnFailure(withoutNoise(stderr))
+}
+
+// withoutNoise drops from stderr the log lines around its real message, and any
+// excerpt of a config file, which may hold a key.
+func withoutNoise(stderr string) string {
 	noise := regexp.MustCompile(`(?m)^(\d{4}-\d\d-\d\dT\S+ +[A-Z]+ |WARNING: proceeding|\s*\d* *\|).*$`)
-	if cause := strings.TrimSpace(noise.ReplaceAllString(stderr, "")); cause != "" {
-		return turnFailure(cause)
-	}
-	return turnFailure(stderr)
+	return cmp.Or(strings.TrimSpace(noise.ReplaceAllString(stderr, "")), stderr)
 }
 
 func sentences(first, second string) string {

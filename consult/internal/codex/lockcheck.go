@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -43,7 +42,7 @@ func (c *CLI) verifyLock(ctx context.Context, cfg *config.Config, servers map[st
 		_, err := c.Version(ctx, cfg)
 		return err
 	})
-	args := append([]string{"mcp", "list", "--json"}, flags(lockSettings(cfg.Reads, servers))...)
+	args := append([]string{"mcp", "list", "--json"}, flags(lockSettings(cfg, servers))...)
 	out, err := c.command(cfg, args...).Output(ctx)
 	// An old version explains any other failure, so it is reported first.
 	if err := version.Wait(); err != nil {
@@ -102,7 +101,7 @@ func rejectedKey(stderr string) string {
 // reports whether there were any.
 func (c *CLI) dropEconomies(stderr string) (dropped bool) {
 	key := rejectedKey(stderr)
-	for _, s := range append(slices.Clone(economies), noProjectDocs) {
+	for _, s := range economies {
 		if strings.HasPrefix(s.key+".", key+".") {
 			c.rejected.Store(s.key, true)
 			dropped = true

@@ -17,7 +17,7 @@ func (c *CLI) LoginStatus(ctx context.Context, cfg *config.Config) (string, erro
 	stderr, err := c.command(cfg, "login", "status").Run(ctx)
 	switch {
 	case err != nil:
-		return "", errors.New(brief(err.Error()))
+		return "", errors.New(brief(withoutNoise(err.Error())))
 	case strings.Contains(stderr, "ChatGPT"):
 		return "a ChatGPT login", nil
 	}

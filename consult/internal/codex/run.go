@@ -47,38 +47,39 @@ type Outcome struct {
 	Spent     Tokens
 	Uncounted bool
 	// SandboxErr says why Codex could not read files.
-	SandboxErr error
+	SandboxErr *SandboxError
 	// Process is set if Codex is still shutting down, and so still holds the thread.
 	Process *Process
 }
 
 // Run runs one turn, and returns as soon as that has completed.
 func (c *CLI) Run(ctx context.Context, t Turn) (Outcome, error) {
-	l := launch{servers: maps.Clone(t.Config.Servers), skipProjectDocs: !t.Config.HasProjectDocs()}
+	servers := maps.Clone(t.Config.Servers)
 	for range maxStarts {
-		if outcome, err := c.attempt(ctx, t, &l); !errors.Is(err, errStartAgain) {
+		if outcome, err := c.attempt(ctx, t, servers); !errors.Is(err, errStartAgain) {
 			return outcome, err
 		}
 	}
 	return Outcome{}, errServersStayOn
 }
 
-// errStartAgain says that the launch was corrected before the model saw anything.
+// errStartAgain says that the command line was corrected before the model saw anything.
 var errStartAgain = errors.New("start again")
 
-func (c *CLI) attempt(ctx context.Context, t Turn, l *launch) (_ Outcome, err error) {
-	if l.scratch, err = newScratch(t); err != nil {
+func (c *CLI) attempt(ctx context.Context, t Turn, servers map[string]config.Server) (Outcome, error) {
+	files, err := newScratch(t)
+	if err != nil {
 		return Outcome{}, err
 	}
 	// Codex starts no MCP server until it has its prompt, so the check can run
 	// beside its start-up.
-	p := start(ctx, c.command(t.Config, c.argv(t, *l)...), l.scratch.remove)
-	if complete, err := c.verifyLock(ctx, t.Config, l.servers); !complete {
+	p := start(ctx, c.command(t.Config, c.argv(t, servers, files)...), files.remove)
+	if complete, err := c.verifyLock(ctx, t.Config, servers); !complete {
 		p.Stop()
 		return Outcome{}, cmp.Or(err, errStartAgain)
 	}
 	p.send(t.Prompt)
-	sandbox := make(chan error, 1)
+	sandbox := make(chan *SandboxError, 1)
 	go func() { sandbox <- c.sandboxWorks(ctx, t.Config) }()
 
 	events, err := readTranscript(p.stdout, func(activity string) { t.Progress(brief(activity)) })
@@ -91,7 +92,7 @@ func (c *CLI) attempt(ctx context.Context, t Turn, l *launch) (_ Outcome, err er
 		go p.drain()
 	default:
 		p.drain()
-		err = c.explain(ctx, p, events, l)
+		err = c.explain(ctx, p, events)
 	}
 	outcome := account(t, p, events)
 	outcome.SandboxErr = <-sandbox
@@ -102,7 +103,7 @@ func (c *CLI) attempt(ctx context.Context, t Turn, l *launch) (_ Outcome, err er
 }
 
 // explain says why a process that has exited completed no turn.
-func (c *CLI) explain(ctx context.Context, p *Process, events transcript, l *launch) error {
+func (c *CLI) explain(ctx context.Context, p *Process, events transcript) error {
 	switch {
 	case events.failure != "":
 		return turnFailure(events.failure)
@@ -116,10 +117,6 @@ func (c *CLI) explain(ctx context.Context, p *Process, events transcript, l *lau
 		return schema.Failf(schema.CodexFailed, "Codex ended in the middle of its turn: %s",
 			sentences(brief(sentences(cause, events.lastError)), "Try again"))
 	case c.dropEconomies(p.stderr):
-		return errStartAgain
-	case !l.skipProjectDocs && strings.Contains(p.stderr, "failed to load AGENTS.md"):
-		// Without a sandbox, Codex can still answer from what the prompt holds.
-		l.skipProjectDocs = true
 		return errStartAgain
 	case p.err != nil:
 		return startFailure(p.err.Error())

@@ -3,8 +3,9 @@ package codex
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,40 +13,54 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
 )
 
-// SandboxFix says how to let Codex's sandbox start.
-func SandboxFix() string {
-	if runtime.GOOS != "linux" {
-		return "Run `codex` once in a terminal to set up its sandbox, and do not start this server inside another sandbox"
-	}
-	return "Allow unprivileged user namespaces. On Ubuntu 24.04, run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0` " +
-		"or give bwrap an AppArmor profile; in a container, use a seccomp profile that permits them"
-}
+// SandboxError says why Codex can run no command, and so read no file.
+type SandboxError struct{ Cause, Fix string }
 
-// Sandbox runs a command that does nothing in Codex's sandbox. Where that
+// Sandbox runs a command that does nothing, as a turn would. Where the sandbox
 // cannot start, a turn still succeeds, and its events do not show it.
-func (c *CLI) Sandbox(ctx context.Context, cfg *config.Config) error {
+func (c *CLI) Sandbox(ctx context.Context, cfg *config.Config) *SandboxError {
 	ctx, cancel := context.WithTimeout(ctx, ProbeTimeout)
 	defer cancel()
 	nothing := []string{"--", "true"}
 	if runtime.GOOS == "windows" {
 		nothing = []string{"--", "cmd", "/c", "exit"}
 	}
-	args := slices.Concat([]string{"sandbox"}, flags(sandboxSettings(config.Reads{Everywhere: true})), nothing)
+	args := slices.Concat([]string{"sandbox"}, flags(profileSettings(cfg.Reads)), nothing)
 	if _, err := c.command(cfg, args...).Run(ctx); err != nil {
-		return errors.New(brief(err.Error()))
+		return &SandboxError{Cause: brief(withoutNoise(err.Error())), Fix: sandboxFix(err.Error(), cfg)}
 	}
 	return nil
 }
 
-// sandboxWorks is a cheaper [CLI.Sandbox] for every call, which remembers a success.
-func (c *CLI) sandboxWorks(ctx context.Context, cfg *config.Config) error {
-	_, err := c.sandbox.get(ctx, func() (struct{}, error) {
-		if c.bwrapWorks(ctx, cfg) {
-			return struct{}{}, nil
+func sandboxFix(cause string, cfg *config.Config) string {
+	switch {
+	case cfg.Reads.Custom && !regexp.MustCompile(`namespace|[ug]id map|loopback`).MatchString(cause):
+		return "Check that Codex can enforce the permission profile in " + cfg.UserFile()
+	case runtime.GOOS == "windows":
+		return "Run `codex` once in a terminal and set up its elevated sandbox, which is the one that can hide your login from the model"
+	case runtime.GOOS == "darwin":
+		return "Do not start this server inside another sandbox"
+	}
+	return "Allow unprivileged user namespaces. On Ubuntu 24.04, run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0` " +
+		"or give bwrap an AppArmor profile; in a container, use a seccomp profile that permits them"
+}
+
+// sandboxWorks is a cheaper [CLI.Sandbox] for every call, which remembers its last success.
+func (c *CLI) sandboxWorks(ctx context.Context, cfg *config.Config) *SandboxError {
+	tried := fmt.Sprint(profileSettings(cfg.Reads))
+	if cfg.Reads.Custom {
+		tried += cfg.Dir // entries can be relative to it
+	}
+	if c.workingSandbox.Load() == tried {
+		return nil
+	}
+	if cfg.Reads.Custom || !c.bwrapWorks(ctx, cfg) {
+		if err := c.Sandbox(ctx, cfg); err != nil {
+			return err
 		}
-		return struct{}{}, c.Sandbox(ctx, cfg)
-	})
-	return err
+	}
+	c.workingSandbox.Store(tried)
+	return nil
 }
 
 // bwrapWorks tries the namespaces of Codex's Linux sandbox without Codex, in a

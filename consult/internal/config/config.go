@@ -30,8 +30,11 @@ type Config struct {
 	Reads   Reads
 	// Managed is an administrator's config, which outranks Codex's command line.
 	Managed Managed
+	// StateDir and LogDir are where Codex writes for itself, whatever a project says.
+	StateDir, LogDir string
 
-	layers []layer
+	layers  []layer
+	project []string // see projectDirs
 }
 
 // Provider is a custom model provider.
@@ -50,15 +53,19 @@ type Server struct {
 
 // layer is the part of one config.toml that matters here.
 type layer struct {
-	Model       schema.Model        `toml:"model"`
-	Effort      schema.Effort       `toml:"model_reasoning_effort"`
-	Provider    string              `toml:"model_provider"`
-	Providers   map[string]Provider `toml:"model_providers"`
-	Servers     map[string]Server   `toml:"mcp_servers"`
-	Profile     string              `toml:"default_permissions"`
-	Profiles    map[string]profile  `toml:"permissions"`
-	DocFallback []string            `toml:"project_doc_fallback_filenames"`
-	Projects    map[string]struct {
+	Model        schema.Model        `toml:"model"`
+	Effort       schema.Effort       `toml:"model_reasoning_effort"`
+	Provider     string              `toml:"model_provider"`
+	Providers    map[string]Provider `toml:"model_providers"`
+	Servers      map[string]Server   `toml:"mcp_servers"`
+	Profile      string              `toml:"default_permissions"`
+	Profiles     map[string]profile  `toml:"permissions"`
+	DocFallbacks []string            `toml:"project_doc_fallback_filenames"`
+	DocMaxBytes  *int                `toml:"project_doc_max_bytes"`
+	RootMarkers  *[]string           `toml:"project_root_markers"`
+	StateDir     string              `toml:"sqlite_home"`
+	LogDir       string              `toml:"log_dir"`
+	Projects     map[string]struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
 }
@@ -70,8 +77,13 @@ func Load(env Env, dir string) (*Config, error) {
 	if err := c.readLayers(filepath.Join(systemDir(env), "config.toml"), c.UserFile()); err != nil {
 		return nil, err
 	}
-	// A project cannot choose the provider, so this comes before its layers.
-	c.Provider = c.provider()
+	// A project has no say in these, so they come before its layers.
+	c.Provider, c.project = c.provider(), c.projectDirs()
+	state, log := env.Get("CODEX_SQLITE_HOME"), "log"
+	for _, l := range c.layers {
+		state, log = cmp.Or(l.StateDir, state), cmp.Or(l.LogDir, log)
+	}
+	c.StateDir, c.LogDir = env.Abs(env.CodexHome(), state), env.Abs(env.CodexHome(), log)
 	if err := c.readLayers(c.trustedProjectFiles()...); err != nil {
 		return nil, err
 	}
@@ -85,8 +97,11 @@ func Load(env Env, dir string) (*Config, error) {
 	if c.Managed, err = loadManaged(env); err != nil {
 		return nil, err
 	}
-	c.Reads, err = c.reads()
-	return c, err
+	if c.Reads, err = c.reads(); err != nil {
+		return nil, err
+	}
+	c.denyKeyFiles()
+	return c, nil
 }
 
 // UserFile returns the path of the user's config.toml.

@@ -20,30 +20,39 @@ type rule struct {
 // so that nothing attached to a prompt gets round the profile. Denials that
 // are relative to the workspace also hold below the repository's top and others.
 func (c *Config) Denied(others ...string) func(path string) bool {
-	others = append(slices.Clip(others), RepositoryTop(c.Dir))
-	rules := rulesAt(c.LoginFile(), "", false)
+	rules := c.profileRules(append(slices.Clip(others), RepositoryTop(c.Dir)))
+	for _, file := range c.keyFiles() {
+		rules = append(rules, rulesAt(file, "", false)...)
+	}
+	return func(path string) bool { return denies(rules, c.Reads.Everywhere, path) }
+}
+
+// denies applies rules to a path that is readable, or not, where none says otherwise.
+func denies(rules []rule, readable bool, path string) bool {
+	// The longest directory decides, and a denial wins a tie.
+	longest := -1
+	for _, r := range rules {
+		switch {
+		case !within(r.dir, path):
+		case r.pattern != "":
+			if r.matches(path) {
+				return true
+			}
+		case len(r.dir) > longest || len(r.dir) == longest && !r.readable:
+			readable, longest = r.readable, len(r.dir)
+		}
+	}
+	return !readable
+}
+
+func (c *Config) profileRules(others []string) (rules []rule) {
 	for _, path := range c.Managed.deniedReads {
 		rules = append(rules, c.rules(Place{Base: path}, false, nil)...)
 	}
 	for place, readable := range c.Reads.Entries {
 		rules = append(rules, c.rules(place, readable, others)...)
 	}
-	return func(path string) bool {
-		// The longest directory decides, and a denial wins a tie.
-		readable, longest := c.Reads.Everywhere, -1
-		for _, r := range rules {
-			switch {
-			case !within(r.dir, path):
-			case r.pattern != "":
-				if r.matches(path) {
-					return true
-				}
-			case len(r.dir) > longest || len(r.dir) == longest && !r.readable:
-				readable, longest = r.readable, len(r.dir)
-			}
-		}
-		return !readable
-	}
+	return rules
 }
 
 func (c *Config) rules(place Place, readable bool, others []string) []rule {

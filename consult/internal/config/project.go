@@ -9,16 +9,7 @@ import (
 
 // RepositoryTop returns the nearest directory at or above dir that is a
 // repository, or dir if there is none.
-func RepositoryTop(dir string) string {
-	for _, ancestor := range ancestors(dir) {
-		// Git passes over a .git directory that is not a repository.
-		git := filepath.Join(ancestor, ".git")
-		if info, err := os.Stat(git); err == nil && (!info.IsDir() || exists(filepath.Join(git, "HEAD"))) {
-			return ancestor
-		}
-	}
-	return dir
-}
+func RepositoryTop(dir string) string { return nearest(dir, []string{".git"}) }
 
 // RepositoryPrefix returns dir's path below its repository's top, as git spells
 // it: "sub/dir/", or "" at the top.
@@ -28,57 +19,75 @@ func RepositoryPrefix(dir string) string {
 	return strings.TrimPrefix(filepath.ToSlash(rel)+"/", "./")
 }
 
-// HasProjectDocs reports whether Codex could find an AGENTS.md, or a file
-// configured in its place, at or above the directory.
-func (c *Config) HasProjectDocs() bool {
-	names := []string{"AGENTS.md", "AGENTS.override.md"}
-	for _, l := range c.layers {
-		names = append(names, l.DocFallback...)
+// nearest returns the first directory at or above dir that holds a marker, or dir.
+func nearest(dir string, markers []string) string {
+	for _, ancestor := range ancestors(dir) {
+		if slices.ContainsFunc(markers, func(marker string) bool {
+			// Git passes over a .git directory that is not a repository.
+			info, err := os.Stat(filepath.Join(ancestor, marker))
+			return err == nil && (marker != ".git" || !info.IsDir() || exists(filepath.Join(ancestor, marker, "HEAD")))
+		}) {
+			return ancestor
+		}
 	}
-	return slices.ContainsFunc(ancestors(c.Dir), func(dir string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(dir, name)) })
-	})
+	return dir
 }
 
-// trustedProjectFiles lists the project's config files, outermost first. An
-// untrusted project has none, so a repository cannot hide a file from review.
-func (c *Config) trustedProjectFiles() []string {
-	dir := resolve(c.Dir)
-	top := RepositoryTop(dir)
-	if !c.trusts(slices.Concat(ancestors(dir), ancestors(c.Dir), ancestors(mainGitDir(top)))) {
-		return nil
+// projectDirs lists the directories from the project's root down to ours, with links resolved.
+func (c *Config) projectDirs() []string {
+	markers := []string{".git"}
+	for _, l := range c.layers {
+		if l.RootMarkers != nil {
+			markers = *l.RootMarkers
+		}
 	}
-	var files []string
-	for _, ancestor := range slices.Backward(ancestors(dir)) {
-		file := filepath.Join(ancestor, ".codex", "config.toml")
-		if within(top, ancestor) && exists(file) && resolve(file) != resolve(c.UserFile()) {
+	dirs := ancestors(resolve(c.Dir))
+	dirs = dirs[:slices.Index(dirs, nearest(dirs[0], markers))+1]
+	slices.Reverse(dirs)
+	return dirs
+}
+
+// trustedProjectFiles lists the project's config files, outermost first. It must
+// agree with Codex: an untrusted file could cancel the user's denials.
+func (c *Config) trustedProjectFiles() (files []string) {
+	for _, dir := range c.project {
+		file := filepath.Join(dir, ".codex", "config.toml")
+		if exists(file) && resolve(file) != resolve(c.UserFile()) && c.trust(dir) == "trusted" {
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
-// trusts follows the first of dirs that the config has an opinion on.
-func (c *Config) trusts(dirs []string) bool {
-	for _, dir := range dirs {
+// trust returns the level that the user gave a directory of the project, else
+// its root, else its main checkout. Trust in any other ancestor does not count.
+func (c *Config) trust(dir string) string {
+	for _, key := range []string{dir, c.project[0], mainCheckout(RepositoryTop(dir))} {
 		for _, l := range slices.Backward(c.layers) {
 			for path, project := range l.Projects {
-				if fold(filepath.Clean(path)) == fold(dir) && project.Trust != "" {
-					return project.Trust == "trusted"
+				if project.Trust != "" && c.names(path, key) {
+					return project.Trust
 				}
 			}
 		}
 	}
-	return false
+	return ""
 }
 
-// mainGitDir returns where a linked worktree's .git file points, else top.
-// Codex trusts a worktree if it trusts the main checkout.
-func mainGitDir(top string) string {
+// names reports whether path is the resolved directory dir, or is the way that the caller reached it.
+func (c *Config) names(path, dir string) bool {
+	path = filepath.Clean(path)
+	return fold(path) == fold(dir) || within(path, c.Dir) && fold(resolve(path)) == fold(dir)
+}
+
+// mainCheckout returns the checkout of which top is a linked worktree, else top.
+func mainCheckout(top string) string {
 	link, _ := os.ReadFile(filepath.Join(top, ".git"))
-	target, ok := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
-	if !ok {
+	gitDir := Env{}.Abs(top, strings.TrimPrefix(strings.TrimSpace(string(link)), "gitdir: "))
+	// Anyone can point at a checkout, but only its own worktree is pointed back at.
+	back, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
+	if err != nil || resolve(Env{}.Abs(gitDir, strings.TrimSpace(string(back)))) != filepath.Join(top, ".git") {
 		return top
 	}
-	return Env{}.Abs(top, target)
+	return resolve(filepath.Join(gitDir, "..", "..", ".."))
 }

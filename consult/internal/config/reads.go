@@ -11,10 +11,12 @@ import (
 )
 
 // Reads is what the user's permission profile lets Codex read, with Codex's
-// login denied as well. It has no way to express a write.
+// keys denied as well. It has no way to express a write.
 type Reads struct {
 	// Everywhere is false for a profile that lists all that may be read.
 	Everywhere bool
+	// Custom says that the user's profile has entries.
+	Custom bool
 	// Entries says of each place whether it may be read.
 	Entries map[Place]bool
 	// Roots are the workspace roots besides the working directory.
@@ -58,11 +60,7 @@ func (c *Config) reads() (Reads, error) {
 	// Every built-in profile reads everywhere. One that grants nothing can only
 	// be meant as a list of exceptions.
 	r.Everywhere = strings.HasPrefix(name, ":") || !slices.Contains(slices.Collect(maps.Values(r.Entries)), true)
-	// Any denial makes Codex start its sandbox before its first request, so a
-	// login that is not in a file costs nothing.
-	if login := resolve(c.LoginFile()); exists(login) {
-		r.Entries[Place{filepath.Dir(login), filepath.Base(login)}] = false
-	}
+	r.Custom = len(r.Entries) > 0
 	return r, nil
 }
 
@@ -106,5 +104,14 @@ func (p Place) plain() Place {
 	return p
 }
 
-// LoginFile returns the path of Codex's auth.json, which may not exist.
-func (c *Config) LoginFile() string { return filepath.Join(c.Env.CodexHome(), "auth.json") }
+// denyKeyFiles denies those that exist. Any denial makes Codex start its
+// sandbox before its first request, so none is added without need.
+func (c *Config) denyKeyFiles() {
+	paths := slices.DeleteFunc(c.profileRules(nil), func(r rule) bool { return r.pattern != "" })
+	for _, file := range c.keyFiles() {
+		// The sandbox cannot start with a denial inside a denied directory.
+		if file = resolve(file); exists(file) && !denies(paths, true, file) {
+			c.Reads.Entries[Place{filepath.Dir(file), filepath.Base(file)}] = false
+		}
+	}
+}

@@ -4,13 +4,38 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/joho/godotenv"
 )
 
 const redacted = "[redacted]"
+
+// The files in Codex's home that hold keys.
+const (
+	loginFile     = "auth.json"
+	variablesFile = ".env"
+	mcpLoginsFile = ".credentials.json"
+)
+
+func (c *Config) keyFiles() []string {
+	home := c.Env.CodexHome()
+	return []string{filepath.Join(home, loginFile), filepath.Join(home, variablesFile), filepath.Join(home, mcpLoginsFile)}
+}
+
+// Variable returns a variable as Codex sees it: the .env in its home can set
+// any but its own.
+func (c *Config) Variable(name string) string {
+	if strings.HasPrefix(name, "CODEX_") {
+		return c.Env.Get(name)
+	}
+	fromFile, _ := godotenv.Read(filepath.Join(c.Env.CodexHome(), variablesFile)) // usually absent
+	return cmp.Or(fromFile[name], c.Env.Get(name))
+}
 
 // Secrets are the keys and tokens that Codex can use, longest first.
 type Secrets []string
@@ -25,17 +50,17 @@ func (c *Config) Secrets() Secrets {
 			Refresh string `json:"refresh_token"`
 		} `json:"tokens"`
 	}
-	data, _ := os.ReadFile(c.LoginFile())
+	data, _ := os.ReadFile(filepath.Join(c.Env.CodexHome(), loginFile))
 	_ = json.Unmarshal(data, &login) // a login that cannot be read is Codex's to report
 	secrets := Secrets{
 		login.Key, login.Tokens.ID, login.Tokens.Access, login.Tokens.Refresh,
-		c.Env.Get("CODEX_API_KEY"), c.Env.Get("OPENAI_API_KEY"), c.Env.Get("CODEX_ACCESS_TOKEN"),
+		c.Env.Get("CODEX_API_KEY"), c.Variable("OPENAI_API_KEY"), c.Env.Get("CODEX_ACCESS_TOKEN"),
 	}
 	for _, l := range c.layers {
 		for _, p := range l.Providers {
 			secrets = append(secrets, p.BearerToken)
 			if p.EnvKey != "" {
-				secrets = append(secrets, c.Env.Get(p.EnvKey))
+				secrets = append(secrets, c.Env.Get(p.EnvKey), c.Variable(p.EnvKey))
 			}
 		}
 	}

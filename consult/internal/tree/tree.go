@@ -14,7 +14,7 @@ import (
 // Errors of a [Tree], worded to follow a file's name.
 var (
 	ErrOutside    = errors.New("is outside the working directory")
-	ErrDenied     = errors.New("is denied by Codex's permission profile, or holds Codex's login")
+	ErrDenied     = errors.New("is denied by Codex's permission profile, or holds Codex's keys")
 	ErrMissing    = errors.New("does not exist")
 	ErrNotRegular = errors.New("is not a regular file")
 	ErrTooLarge   = errors.New("is too large")

@@ -16,10 +16,10 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// The bounds on results that nobody has collected.
+// The bounds on the results of pending calls.
 const (
-	MaxUncollected    = 128
-	MaxUncollectedAge = 30 * time.Minute
+	MaxResults   = 128
+	MaxResultAge = 30 * time.Minute
 )
 
 // jobs runs consultations that may outlast the call that started them.
@@ -30,8 +30,8 @@ type jobs struct {
 
 	mu   sync.Mutex
 	byID map[string]*job
-	// uncollected are the finished jobs in byID, oldest first.
-	uncollected []*job
+	// finished are the jobs that have ended and are in byID, oldest first.
+	finished []*job
 }
 
 type job struct {
@@ -71,8 +71,8 @@ func (js *jobs) start(ctx context.Context, progress func(string), w work) (*mcp.
 			j.listener(activity)
 		})
 	})
-	result, err := js.await(ctx, j)
-	if ctx.Err() != nil {
+	result, pending, err := js.await(ctx, j)
+	if !pending {
 		js.drop(j) // nobody has learnt its id
 	}
 	return result, err
@@ -85,27 +85,29 @@ func (js *jobs) resume(id string, progress func(string)) (*job, error) {
 	j := js.byID[id]
 	if j == nil {
 		return nil, schema.Failf(schema.InvalidInput,
-			"no call is pending as %.80q: it was collected or cancelled, its result expired, or the server restarted. Make the call again", id)
+			"no call is pending as %.80q: it was cancelled, its result expired, or the server restarted. Make the call again", id)
 	}
 	j.listener = progress
 	progress(j.activity)
 	return j, nil
 }
 
-func (js *jobs) await(ctx context.Context, j *job) (*mcp.CallToolResult, error) {
+// await leaves a finished job in place, since a client that has given up on
+// this wait without saying so will ask again.
+func (js *jobs) await(ctx context.Context, j *job) (result *mcp.CallToolResult, pending bool, err error) {
 	select {
 	case <-j.done:
-		js.drop(j)
 		if j.err != nil {
-			return nil, j.err
+			return nil, false, j.err
 		}
 		// The SDK writes to a result, and two calls may be waiting for this one.
-		return new(*j.result), nil
+		return new(*j.result), false, nil
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return nil, false, context.Cause(ctx)
 	case <-time.After(js.wait):
-		return notice(j.id, fmt.Sprintf(
+		result, err = notice(j.id, fmt.Sprintf(
 			"Codex is still working, so there is no answer yet. Call wait-for-codex with pendingId %q to get it. Do not repeat the call.", j.id))
+		return result, true, err
 	}
 }
 
@@ -121,9 +123,9 @@ func (js *jobs) finish(j *job) {
 	if js.byID[j.id] == nil {
 		return
 	}
-	j.expiry = time.AfterFunc(MaxUncollectedAge, func() { js.drop(j) })
-	if js.uncollected = append(js.uncollected, j); len(js.uncollected) > MaxUncollected {
-		js.dropLocked(js.uncollected[0])
+	j.expiry = time.AfterFunc(MaxResultAge, func() { js.drop(j) })
+	if js.finished = append(js.finished, j); len(js.finished) > MaxResults {
+		js.dropLocked(js.finished[0])
 	}
 }
 
@@ -140,7 +142,7 @@ func (js *jobs) dropLocked(j *job) {
 		j.expiry.Stop()
 	}
 	delete(js.byID, j.id)
-	js.uncollected = slices.DeleteFunc(js.uncollected, func(other *job) bool { return other == j })
+	js.finished = slices.DeleteFunc(js.finished, func(other *job) bool { return other == j })
 }
 
 func (js *jobs) close() {

@@ -40,7 +40,7 @@ func inBubble(t *testing.T, test func(*testing.T, *jobs)) {
 func TestUncollectedResultsAreBounded(t *testing.T) {
 	inBubble(t, func(t *testing.T, js *jobs) {
 		var ids []string
-		for range MaxUncollected + 1 {
+		for range MaxResults + 1 {
 			ids = append(ids, pending(t, js, func() error { return nil }))
 		}
 		known := func(id string) bool {
@@ -54,8 +54,8 @@ func TestUncollectedResultsAreBounded(t *testing.T) {
 		if known(ids[0]) || !known(ids[1]) {
 			t.Error("only the oldest result should have been dropped")
 		}
-		<-time.After(MaxUncollectedAge + time.Second)
-		if known(ids[MaxUncollected]) || len(js.uncollected) > 0 {
+		<-time.After(MaxResultAge + time.Second)
+		if known(ids[MaxResults]) || len(js.finished) > 0 {
 			t.Error("old results were kept")
 		}
 	})
@@ -71,12 +71,12 @@ func TestAbandonedWaitKeepsTheJobAndItsFailure(t *testing.T) {
 			j, _ := js.resume(pending(t, js, end), func(activity string) { heard = activity })
 			cancelled, cancel := context.WithCancel(t.Context())
 			cancel()
-			if _, err := js.await(cancelled, j); err == nil || heard != "Reading" {
+			if _, _, err := js.await(cancelled, j); err == nil || heard != "Reading" {
 				t.Errorf("got %v, and heard %q", err, heard)
 			}
 			js.running.Wait()
 			j, _ = js.resume(j.id, ignore)
-			if _, err := js.await(t.Context(), j); err == nil || !strings.Contains(err.Error(), want) {
+			if _, _, err := js.await(t.Context(), j); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %s", err, want)
 			}
 		})

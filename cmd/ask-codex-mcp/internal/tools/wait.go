@@ -32,7 +32,8 @@ func (js *jobs) tool(consulting []serve.Tool) serve.Tool {
 			return notice("", "The call was cancelled, and has no answer.")
 		}
 		// A wait that the client gives up on leaves the job running, to be paid for once.
-		return js.await(ctx, j)
+		result, _, err := js.await(ctx, j)
+		return result, err
 	})
 	for _, other := range consulting {
 		for name, property := range other.Output.Properties.FromOldest() {

@@ -151,7 +151,7 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 		{"list_findings", `{"limit":101}`, "at most 100"},
 		{"list_findings", `{"criticality":"urgent"}`, "informational"},
 		{"list_findings", `{"repos":["a,b"]}`, "its own item"},
-		{"list_findings", `{"repos":[""]}`, "not one repository"},
+		{"list_findings", `{"repos":[" "]}`, "not one repository"},
 		{"get_finding", `{}`, "findingId is required"},
 		{"close_finding", `{"findingId":"f","version":1,"status":"new","reason":"r"}`, "false_positive"},
 		{"close_finding", `{"findingId":"f","version":1,"status":"fixed","reason":" "}`, "reason is empty"},
