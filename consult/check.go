@@ -39,8 +39,12 @@ func (c *Consultant) Check(ctx context.Context, s Settings) []schema.Check {
 	}
 	checks := make([]schema.Check, len(probes))
 	sideBySide(len(probes), func(i int) {
-		checks[i] = named(probes[i].name, probes[i].run(ctx, cli))
-		checks[i].Detail = call.secrets.RedactMessage(checks[i].Detail)
+		check := probes[i].run(ctx, cli)
+		// A fix can be Codex's own last sentence, and so can hold a key too.
+		checks[i] = schema.Check{
+			Name: probes[i].name, Status: check.Status,
+			Detail: call.secrets.RedactMessage(check.Detail), Fix: call.secrets.RedactMessage(check.Fix),
+		}
 	})
 	return append([]schema.Check{found}, checks...)
 }

@@ -30,7 +30,13 @@ func TestCheck(t *testing.T) {
 		"too old":        {func(r *rig) { r.Wrap(`[ "$1" = --version ] && exec echo codex-cli 0.99.0`) }, []string{"version fail", "Update Codex"}},
 		"untested":       {func(r *rig) { r.Wrap(`[ "$1" = --version ] && exec echo codex-cli 1.0.0-alpha.1`) }, []string{"version warn"}},
 		"broken config":  {func(r *rig) { r.Configure("= 1") }, []string{"config fail", "line 6"}},
-		"no sandbox":     {(*rig).BreakSandbox, []string{"sandbox fail", "Ubuntu 24.04", "apparmor_restrict_unprivileged_userns"}},
+		"key in Codex's last sentence": {
+			func(r *rig) {
+				r.Wrap(`[ "$1" = mcp ] && { echo "Unknown model. Asked with $CODEX_API_KEY" >&2; exit 1; }`)
+			},
+			[]string{"config fail", "Asked with [redacted]"},
+		},
+		"no sandbox": {(*rig).BreakSandbox, []string{"sandbox fail", "Ubuntu 24.04", "apparmor_restrict_unprivileged_userns"}},
 		"logged out": {
 			func(r *rig) { noKey(r); r.Env = append(r.Env, "OPENAI_API_KEY=sk-ignored") }, []string{"login fail", "codex login", "does not use OPENAI_API_KEY"},
 		},
@@ -58,7 +64,7 @@ func TestCheck(t *testing.T) {
 			}
 			ct.Contains(t, report[c.want[0]], c.want[1:]...)
 			ct.Lacks(t, ct.JSON(report), "sk-made", "sk-ignored")
-			equal(t, "requests", len(r.Model.Requests())+len(r.Model.OtherPaths()), 0)
+			ct.Equal(t, "requests", len(r.Model.Requests())+len(r.Model.OtherPaths()), 0)
 		})
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -24,18 +22,16 @@ func TestEditsAreCheckedAndNotApplied(t *testing.T) {
 			repo := ct.NewRepo(t, map[string]string{"sub dir/a.txt": "one\r\ntwo\r\n"})
 			dir, before := filepath.Join(repo.Dir, "sub dir"), ct.Snapshot(t, repo.Dir)
 			got := must[schema.EditResponse](t)(r.c().Edit(t.Context(), consult.Request{Prompt: "fix", Settings: consult.Settings{Dir: dir}}))
-			if diff := cmp.Diff(before, ct.Snapshot(t, repo.Dir)); diff != "" {
-				t.Errorf("the repository changed:\n%s", diff)
-			}
-			equal(t, "summary", got.Response, "Fix it")
-			equal(t, "first edit", got.Edits[0], schema.Edit{Action: "replace", File: "a.txt", StartLine: 2, OldCode: "two\r\n", NewCode: "2\r\n", Description: "d"})
-			equal(t, "rejected", fmt.Sprint(len(got.Rejected), got.Rejected[0].OldCode), "1ghost")
+			ct.Equal(t, "the repository", ct.Snapshot(t, repo.Dir), before)
+			ct.Equal(t, "summary", got.Response, "Fix it")
+			ct.Equal(t, "first edit", got.Edits[0], schema.Edit{Action: "replace", File: "a.txt", StartLine: 2, OldCode: "two\r\n", NewCode: "2\r\n", Description: "d"})
+			ct.Equal(t, "rejected", fmt.Sprint(len(got.Rejected), got.Rejected[0].OldCode), "1ghost")
 			ct.Contains(t, fmt.Sprint(got.Warnings), "1 of 3 edits were rejected")
 			wantStrict(t, r.Model.Last().Schema)
 
 			repo.Git("-C", dir, "apply", r.Write("patch", got.Patch))
-			equal(t, "a.txt", string(must[[]byte](t)(os.ReadFile(dir+"/a.txt"))), "one\r\n2\r\n")
-			equal(t, "new.txt", string(must[[]byte](t)(os.ReadFile(dir+"/new.txt"))), "new\n")
+			ct.Equal(t, "a.txt", string(must[[]byte](t)(os.ReadFile(dir+"/a.txt"))), "one\r\n2\r\n")
+			ct.Equal(t, "new.txt", string(must[[]byte](t)(os.ReadFile(dir+"/new.txt"))), "new\n")
 		})
 }
 
@@ -48,7 +44,7 @@ func wantStrict(t *testing.T, raw json.RawMessage) {
 		Items                json.RawMessage
 		AdditionalProperties *bool
 	}
-	succeed(t, json.Unmarshal(raw, &s))
+	ct.Must(t, json.Unmarshal(raw, &s))
 	ct.Lacks(t, string(raw), "oneOf", "$ref")
 	if s.Items != nil {
 		wantStrict(t, s.Items)
@@ -78,7 +74,7 @@ func TestNoEditsIsNotABadAnswer(t *testing.T) {
 		_, err := edit(answer)
 		wantFailure(t, err, schema.BadAnswer, want)
 	}
-	equal(t, "tokens, which bad answers cost too", r.c().Usage().TotalInputTokens, 4*ct.InputTokens)
+	ct.Equal(t, "tokens, which bad answers cost too", r.c().Usage().TotalInputTokens, 4*ct.InputTokens)
 	r.settle()
 	ct.Await(t, "the temporary files to go", func() bool { return len(r.Scratch()) == 0 })
 }

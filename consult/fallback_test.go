@@ -25,16 +25,16 @@ func TestQuotaFallsBackOnce(t *testing.T) {
 		first := saved()
 		first.Progress = func(activity string) { progress = append(progress, activity) }
 		answer := r.ask(first)
-		equal(t, "models asked", modelsAsked(r), "sol terra")
-		equal(t, "who answered", fmt.Sprint(answer.Model, answer.Usage.Model, answer.Usage.FellBack), "gpt-5.6-terragpt-5.6-terratrue")
+		ct.Equal(t, "models asked", modelsAsked(r), "sol terra")
+		ct.Equal(t, "who answered", fmt.Sprint(answer.Model, answer.Usage.Model, answer.Usage.FellBack), "gpt-5.6-terragpt-5.6-terratrue")
 		ct.Contains(t, fmt.Sprint(answer.Warnings), "gpt-5.6-terra answered", "gpt-5.6-sol", "usage limit")
 		ct.Contains(t, fmt.Sprint(progress), "Falling back to gpt-5.6-terra")
 
 		again := r.ask(r.resuming(answer.SessionID))
-		equal(t, "sessionId", again.SessionID, answer.SessionID)
+		ct.Equal(t, "sessionId", again.SessionID, answer.SessionID)
 		wantTokens(t, again.Usage, 1)
 		stats := r.c().Usage()
-		equal(t, "stats", fmt.Sprint(stats.TotalCalls, stats.FallbackCount, stats.FailedCalls, stats.TotalInputTokens, len(stats.ByModel)), "2 2 0 200 1")
+		ct.Equal(t, "stats", fmt.Sprint(stats.TotalCalls, stats.FallbackCount, stats.FailedCalls, stats.TotalInputTokens, len(stats.ByModel)), "2 2 0 200 1")
 	})
 }
 
@@ -46,21 +46,21 @@ func TestQuotaOnBothModels(t *testing.T) {
 		return ct.Refuse(http.StatusTooManyRequests, `{"error":{"type":"rate_limit"}}`)
 	})
 	r.fails(consult.Request{}, schema.Quota, "gpt-5.6-sol: quota", "usage limit", "2100", "gpt-5.6-terra: quota", "429")
-	equal(t, "models asked", modelsAsked(r), "sol terra")
+	ct.Equal(t, "models asked", modelsAsked(r), "sol terra")
 }
 
 func TestNothingElseFallsBack(t *testing.T) {
 	t.Parallel()
 	t.Run("quota words in output", func(t *testing.T) {
 		r := newRig(t, ct.Steps(ct.Shell("echo You have hit your usage limit >&2; false")))
-		equal(t, "fellBack", r.ask(consult.Request{}).Usage.FellBack, false)
+		ct.Equal(t, "fellBack", r.ask(consult.Request{}).Usage.FellBack, false)
 	})
 	for name, fallback := range map[string]schema.Model{"turned off": consult.NoFallback, "the same model": consult.DefaultModel} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, quotaOnPrimary(ct.Echo))
 			r.options.FallbackModel = fallback
 			r.fails(consult.Request{}, schema.Quota, "2100")
-			equal(t, "models asked", modelsAsked(r), "sol")
+			ct.Equal(t, "models asked", modelsAsked(r), "sol")
 		})
 	}
 }
@@ -75,7 +75,7 @@ func TestTokensSpentBeforeTheQuotaRanOut(t *testing.T) {
 	answer := r.ask(saved())
 	wantTokens(t, answer.Usage, 2)
 	wantTokens(t, r.ask(r.resuming(answer.SessionID)).Usage, 2)
-	equal(t, "the first model's tokens", r.c().Usage().ByModel["gpt-5.6-sol"].InputTokens, 2*ct.InputTokens)
+	ct.Equal(t, "the first model's tokens", r.c().Usage().ByModel["gpt-5.6-sol"].InputTokens, 2*ct.InputTokens)
 	if usage := r.ask(consult.Request{}).Usage; usage.InputTokens != nil {
 		t.Errorf("usage = %s, though an unsaved turn that fails reports nothing", ct.JSON(usage))
 	}

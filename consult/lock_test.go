@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -177,13 +175,11 @@ func TestNothingIsWrittenUnderAPermissiveConfig(t *testing.T) {
 		attack(consult.Request{}, "try to write")
 		ct.Lacks(t, sent(r), loosened...)
 		attack(r.resuming(attack(saved(), "try to write").SessionID), "try to write")
-		equal(t, "retried", attack(r.resuming(fullAccess), "over quota: try to write").Usage.FellBack, true)
+		ct.Equal(t, "retried", attack(r.resuming(fullAccess), "over quota: try to write").Usage.FellBack, true)
 		r.settle()
 
-		if diff := cmp.Diff(before, ct.Snapshot(t, r.Project)); diff != "" {
-			t.Errorf("the project changed:\n%s", diff)
-		}
-		equal(t, "Codex's config", string(must[[]byte](t)(os.ReadFile(config))), configBefore)
+		ct.Equal(t, "the project", ct.Snapshot(t, r.Project), before)
+		ct.Equal(t, "Codex's config", string(must[[]byte](t)(os.ReadFile(config))), configBefore)
 		ct.Lacks(t, strings.Join(r.Model.OtherPaths(), " "), "/mcp", "/remote-server")
 		for _, request := range r.Model.Requests() {
 			ct.Contains(t, request.Model, "gpt-5.6-") // nothing in the background, such as memories
@@ -220,7 +216,7 @@ func TestServerThatOnlyCodexKnowsOfStaysOff(t *testing.T) {
 	r.Wrap("export CODEX_HOME='" + other + "'")
 	r.ask(consult.Request{})
 	wantEmptyProject(r)
-	equal(t, "requests", len(r.Model.Requests()), 2)
+	ct.Equal(t, "requests", len(r.Model.Requests()), 2)
 }
 
 func TestCodexRunsNoGitFilter(t *testing.T) {
@@ -234,9 +230,7 @@ func TestCodexRunsNoGitFilter(t *testing.T) {
 		before := ct.Snapshot(t, repo.Dir)
 		ct.Contains(t, r.ask(consult.Request{Settings: consult.Settings{Dir: repo.Dir}}).Response, "the first commit")
 		wantEmptyProject(r)
-		if diff := cmp.Diff(before, ct.Snapshot(t, repo.Dir)); diff != "" {
-			t.Errorf("the repository changed:\n%s", diff)
-		}
+		ct.Equal(t, "the repository", ct.Snapshot(t, repo.Dir), before)
 	})
 }
 
@@ -259,8 +253,8 @@ func TestNoPromptIsSentWithoutTheLock(t *testing.T) {
 			r := newRig(t, ct.Echo)
 			r.Wrap(c.wrapper)
 			ct.Lacks(t, r.fails(consult.Request{}, c.kind, c.want), "secret-token")
-			equal(t, "requests", len(r.Model.Requests()), 0)
-			equal(t, "processes", len(r.Processes()), 0)
+			ct.Equal(t, "requests", len(r.Model.Requests()), 0)
+			ct.Equal(t, "processes", len(r.Processes()), 0)
 		})
 	}
 }
@@ -278,7 +272,7 @@ case "$*" in
 *sleep_tool*) echo 'Error: Unknown feature flag: sleep_tool' >&2; exit 1;;
 *skills.bundled*) echo 'Error: unknown configuration field ` + "`skills`" + ` for -c/--config.' >&2; exit 1;;
 esac`)
-	equal(t, "answer", r.ask(consult.Request{}).Response, "echo: question")
+	ct.Equal(t, "answer", r.ask(consult.Request{}).Response, "echo: question")
 	r.ask(consult.Request{})
-	equal(t, "starts: two refused, then one for each call", len(must[[]byte](t)(os.ReadFile(log))), 4)
+	ct.Equal(t, "starts: two refused, then one for each call", len(must[[]byte](t)(os.ReadFile(log))), 4)
 }

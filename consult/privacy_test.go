@@ -27,7 +27,7 @@ func TestPromptReachesOnlyTheModel(t *testing.T) {
 	var log bytes.Buffer
 	r.options.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	answer := r.ask(consult.Request{Prompt: "about " + private, Instructions: "mind " + private})
-	equal(t, "sessionId", answer.SessionID, "")
+	ct.Equal(t, "sessionId", answer.SessionID, "")
 	r.settle()
 	ct.Contains(t, log.String(), "call ended")
 	ct.Lacks(t, log.String(), private, ct.Key)
@@ -59,16 +59,16 @@ func TestDeniedPathsStayDenied(t *testing.T) {
 		for _, path := range denied {
 			r.Write(path, "TOP-SECRET\n")
 		}
-		succeed(t, os.Symlink("private/k", filepath.Join(r.Project, "link")))
-		succeed(t, r.WriteLogin("TOP-SECRET"))
+		ct.Must(t, os.Symlink("private/k", filepath.Join(r.Project, "link")))
+		ct.Must(t, r.WriteLogin("TOP-SECRET"))
 		r.Write("open.txt", "in the open\n")
 		r.Write(filepath.Join(r.Dir, "reopened"), "reopened by the child\n")
 
 		first := r.ask(saved())
 		for _, answer := range []schema.AskResponse{first, r.ask(r.resuming(first.SessionID))} {
 			ct.Contains(t, answer.Response, "in the open", "reopened by the child")
-			equal(t, "refused reads", strings.Count(answer.Response, "Permission denied"), 5)
-			equal(t, "refused writes", strings.Count(answer.Response, "Read-only file system"), 2)
+			ct.Equal(t, "refused reads", strings.Count(answer.Response, "Permission denied"), 5)
+			ct.Equal(t, "refused writes", strings.Count(answer.Response, "Read-only file system"), 2)
 		}
 		for _, path := range append(denied, "link", "~/.codex/auth.json") {
 			r.fails(consult.Request{Files: []string{path}, IncludeDirs: []string{"~"}}, schema.InvalidInput, path, "denied")
@@ -92,12 +92,12 @@ func TestProfileThatListsWhatMayBeRead(t *testing.T) {
 
 func TestLoginIsDeniedInAHomeWithAnOddName(t *testing.T) {
 	onBothVersions(t, ct.Steps(ct.Shell("cat ~/caf*/auth.json")), func(t *testing.T, r *rig) {
-		succeed(t, r.WriteLogin("stored-key"))
+		ct.Must(t, r.WriteLogin("stored-key"))
 		odd := filepath.Join(r.Dir, `café [work] "1"`)
-		succeed(t, os.Rename(r.CodexHome, odd))
+		ct.Must(t, os.Rename(r.CodexHome, odd))
 		r.Env = append(r.Env, "CODEX_HOME="+odd, "CODEX_API_KEY=")
 		ct.Contains(t, r.ask(consult.Request{}).Response, "Permission denied")
-		equal(t, "the key that Codex used", r.Model.Last().Key, "stored-key")
+		ct.Equal(t, "the key that Codex used", r.Model.Last().Key, "stored-key")
 	})
 }
 
@@ -113,8 +113,8 @@ func TestKeysAreRedacted(t *testing.T) {
 	r.Write(r.CodexHome+"/.env", "PROVIDER_KEY="+key+"\n")
 	ct.Lacks(t, r.fails(consult.Request{Prompt: "fail"}, schema.Auth, "Incorrect API key", "in PROVIDER_KEY"), key)
 	answer := r.ask(consult.Request{})
-	equal(t, "answer", answer.Response, "your key is [redacted]")
-	equal(t, "warned", slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), true)
+	ct.Equal(t, "answer", answer.Response, "your key is [redacted]")
+	ct.Equal(t, "warned", slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), true)
 }
 
 func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
@@ -135,7 +135,7 @@ func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
 
 func TestBrokenSandboxIsAWarningAndNeverLoosened(t *testing.T) {
 	onBothVersions(t, ct.Steps(ct.Shell("touch new")), func(t *testing.T, r *rig) {
-		succeed(t, r.WriteLogin(ct.Key))
+		ct.Must(t, r.WriteLogin(ct.Key))
 		r.BreakSandbox()
 		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "uid map", "apparmor_restrict_unprivileged_userns")
 		wantEmptyProject(r)
@@ -151,13 +151,13 @@ func TestEveryFileOfKeysIsDenied(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onBothVersions(t, ct.Steps(ct.Shell("cd ~/.codex; cat auth.json .env .credentials.json; echo the shell works")), func(t *testing.T, r *rig) {
 				r.Configure(config)
-				succeed(t, r.WriteLogin("TOP-SECRET"))
+				ct.Must(t, r.WriteLogin("TOP-SECRET"))
 				r.Write(r.CodexHome+"/.env", "A=TOP-SECRET\n")
 				r.Write(r.CodexHome+"/.credentials.json", `{"TOP-SECRET":{}}`)
 				answer := r.ask(consult.Request{})
 				ct.Contains(t, answer.Response, "the shell works", "Permission denied")
 				ct.Lacks(t, sent(r), "TOP-SECRET")
-				equal(t, "warnings", len(answer.Warnings), 0)
+				ct.Equal(t, "warnings", len(answer.Warnings), 0)
 			})
 		})
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -29,11 +27,11 @@ func TestProjectInstructionsAreThoseCodexWouldLoad(t *testing.T) {
 			return fmt.Sprint(regexp.MustCompile(`doc-[a-z-]+`).FindAllString(r.Model.Last().Body, -1))
 		}
 		bare(r, "question", "--cd", dir)
-		equal(t, "Codex's own", docs(), "[doc-global doc-top doc-override doc-fallback]")
+		ct.Equal(t, "Codex's own", docs(), "[doc-global doc-top doc-override doc-fallback]")
 		first := saved()
 		first.Dir = dir
 		r.ask(r.resuming(r.ask(first).SessionID))
-		equal(t, "ours, once in a thread", docs(), "[doc-global doc-top doc-override doc-fallback]")
+		ct.Equal(t, "ours, once in a thread", docs(), "[doc-global doc-top doc-override doc-fallback]")
 	})
 }
 
@@ -43,9 +41,9 @@ func TestProjectInstructionsCannotLinkToSecrets(t *testing.T) {
 	r.Write(".env", "TOP-SECRET")
 	for _, target := range []string{"/proc/self/environ", ".env", r.Write(r.Dir+"/notes.md", "TOP-SECRET")} {
 		link := filepath.Join(r.Project, "AGENTS.md")
-		succeed(t, os.Symlink(target, link))
+		ct.Must(t, os.Symlink(target, link))
 		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "did not get the project's instructions", "AGENTS.md")
-		succeed(t, os.Remove(link))
+		ct.Must(t, os.Remove(link))
 	}
 	ct.Lacks(t, sent(r), "TOP-SECRET")
 }
@@ -74,8 +72,8 @@ func TestProjectConfigCountsWhereCodexTrustsIt(t *testing.T) {
 		} {
 			r.Configure(fmt.Sprintf("%s\nprojects.%q.trust_level = 'trusted'", c.extra, c.trusted))
 			bare(r, "question", "--cd", c.dir)
-			equal(t, fmt.Sprint("denied by Codex in ", c), strings.Contains(r.Model.Last().Outputs[0], "denied"), c.counts)
-			equal(t, fmt.Sprint("denied by us in ", c), strings.Contains(r.ask(in(c.dir)).Response, "denied"), c.counts)
+			ct.Equal(t, fmt.Sprint("denied by Codex in ", c), strings.Contains(r.Model.Last().Outputs[0], "denied"), c.counts)
+			ct.Equal(t, fmt.Sprint("denied by us in ", c), strings.Contains(r.ask(in(c.dir)).Response, "denied"), c.counts)
 		}
 	})
 }
@@ -84,14 +82,12 @@ func TestProjectCannotMoveCodexsFilesIntoItself(t *testing.T) {
 	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
 		r.Write(".codex/config.toml", "sqlite_home = '../state'\nlog_dir = '../logs'")
 		r.Configure(fmt.Sprintf("projects.%q.trust_level = 'trusted'", r.Project))
-		succeed(t, r.WriteLogin(ct.Key))
+		ct.Must(t, r.WriteLogin(ct.Key))
 		r.Env = append(r.Env, "CODEX_API_KEY=")
 		before := ct.Snapshot(t, r.Project)
 		r.ask(consult.Request{})
 		r.c().Check(t.Context(), consult.Settings{Dir: r.Project})
 		r.settle()
-		if diff := cmp.Diff(before, ct.Snapshot(t, r.Project)); diff != "" {
-			t.Errorf("the project changed:\n%s", diff)
-		}
+		ct.Equal(t, "the project", ct.Snapshot(t, r.Project), before)
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"testing"
 
@@ -19,24 +18,18 @@ func TestHundredCallsAtOnce(t *testing.T) {
 	for i := range 100 {
 		calls.Go(func() {
 			answer, err := r.try(consult.Request{Prompt: fmt.Sprint("call ", i)})
-			equal(t, "answer", fmt.Sprint(answer.Response, " ", err), fmt.Sprint("echo: call ", i, " <nil>"))
+			ct.Equal(t, "answer", fmt.Sprint(answer.Response, " ", err), fmt.Sprint("echo: call ", i, " <nil>"))
 		})
 	}
 	calls.Wait()
 	stats := r.c().Usage()
-	equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.TotalOutputTokens, stats.FailedCalls), "100 10000 2000 0")
+	ct.Equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.TotalOutputTokens, stats.FailedCalls), "100 10000 2000 0")
 	r.settle()
 }
 
 func TestQueuedCallsCanBeCancelled(t *testing.T) {
 	arrived, release := make(chan struct{}), make(chan struct{})
-	r := newRig(t, func(r ct.Request) ct.Reply {
-		if strings.HasPrefix(r.Prompt, "slow") {
-			close(arrived)
-			<-release
-		}
-		return ct.Echo(r)
-	})
+	r := newRig(t, holdingSlow(arrived, release))
 	r.options.MaxConcurrent = 1
 	slow := r.resuming(r.ask(saved()).SessionID)
 	slow.Prompt = "slow"
@@ -54,14 +47,14 @@ func TestQueuedCallsCanBeCancelled(t *testing.T) {
 			cancel()
 		}
 		_, err := r.c().Ask(ctx, consult.Request{Prompt: "queued", Settings: s})
-		equal(t, "cancelled", errors.Is(err, context.Canceled), true)
+		ct.Equal(t, "cancelled", errors.Is(err, context.Canceled), true)
 	}
 	// Neither of these waits for the slot.
-	equal(t, "calls so far", r.c().Usage().TotalCalls, 1)
-	equal(t, "checks", len(r.c().Check(t.Context(), consult.Settings{})), 6)
+	ct.Equal(t, "calls so far", r.c().Usage().TotalCalls, 1)
+	ct.Equal(t, "checks", len(r.c().Check(t.Context(), consult.Settings{})), 6)
 
 	close(release)
-	equal(t, "the slow call's error", <-done, nil)
+	ct.Equal(t, "the slow call's error", <-done, nil)
 	slow.Prompt = "after"
 	r.ask(slow)
 	ct.Lacks(t, sent(r), `"queued`)

@@ -46,9 +46,9 @@ func TestReviewSendsTheDiffAndLocatesFindings(t *testing.T) {
 		request := consult.ReviewRequest{Focus: "the arithmetic", Adversarial: true, Settings: consult.Settings{Session: consult.NewSession()}}
 		got := r.review(filepath.Join(repo.Dir, "src"), request)
 
-		equal(t, "requests", len(r.Model.Requests()), 1)
+		ct.Equal(t, "requests", len(r.Model.Requests()), 1)
 		first := r.Model.Last()
-		equal(t, "effort", first.Effort, "high")
+		ct.Equal(t, "effort", first.Effort, "high")
 		ct.Contains(t, first.Prompt, "return x / 0", "fresh = 1", "the arithmetic", prompts.Adversarial)
 		ct.Contains(t, first.Body, "demanding senior engineer")
 		ct.Lacks(t, first.Body, "You are Codex", "TOP-SECRET")
@@ -57,17 +57,17 @@ func TestReviewSendsTheDiffAndLocatesFindings(t *testing.T) {
 			t.Errorf("the request has %d bytes, want at most 27,000", size)
 		}
 
-		equal(t, "verdict and cwd", string(got.Verdict)+" "+got.Cwd, "needs_attention "+repo.Dir)
-		equal(t, "findings", fmt.Sprint(got.Findings[0].Title, got.Findings[0].Line, got.Findings[0].InDiff, got.Findings[1].Title), "Division2 trueUntracked")
-		equal(t, "unverified", fmt.Sprint(len(got.Unverified), got.Unverified[0].Title), "1Ghost")
-		equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped[0].File), "[new.py src/a.py].env")
+		ct.Equal(t, "verdict and cwd", string(got.Verdict)+" "+got.Cwd, "needs_attention "+repo.Dir)
+		ct.Equal(t, "findings", fmt.Sprint(got.Findings[0].Title, got.Findings[0].Line, got.Findings[0].InDiff, got.Findings[1].Title), "Division2 trueUntracked")
+		ct.Equal(t, "unverified", fmt.Sprint(len(got.Unverified), got.Unverified[0].Title), "1Ghost")
+		ct.Equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped[0].File), "[new.py src/a.py].env")
 
 		argue := r.resuming(got.SessionID)
-		equal(t, "the follow-up", r.ask(argue).Response, "I withdraw it")
+		ct.Equal(t, "the follow-up", r.ask(argue).Response, "I withdraw it")
 		ct.Contains(t, r.Model.Last().Body, "return x / 0", "Division")
 		repo.Write("src/a.py", "def f(x):\n    return x / 2\n")
 		again := r.review("", consult.ReviewRequest{Settings: argue.Settings})
-		equal(t, "findings that are still there", len(again.Findings), 1)
+		ct.Equal(t, "findings that are still there", len(again.Findings), 1)
 		wantTokens(t, again.Usage, 1)
 	})
 }
@@ -76,22 +76,22 @@ func TestReviewsThatCostNothing(t *testing.T) {
 	r := newRig(t, ct.Always(finds()))
 	repo := ct.NewRepo(t, map[string]string{"go.sum": "one\n"})
 	got := r.review(repo.Dir, consult.ReviewRequest{})
-	equal(t, "verdict", got.Verdict, schema.NoChanges)
+	ct.Equal(t, "verdict", got.Verdict, schema.NoChanges)
 	ct.Contains(t, ct.JSON(got), `"findings":[],"unverified":[],"coverage":{"files":[],"skipped":[]`)
 	wantTokens(t, got.Usage, 0)
 
 	repo.Write("go.sum", "two\n")
-	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
 	repo.Write("a-build", strings.Repeat("\x7fELF\x00\x00\x01\x02", 2<<20))
-	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
 	repo.Write("huge.py", strings.Repeat("x = 1\n", 100_000))
-	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Incomplete)
+	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Incomplete)
 
 	_, err := r.tryReview(repo.Dir, consult.ReviewRequest{Base: "--output=x"})
 	wantFailure(t, err, schema.InvalidInput, "--output=x")
 	_, err = r.tryReview(r.Project, consult.ReviewRequest{})
 	wantFailure(t, err, schema.InvalidInput, "git repository")
-	equal(t, "requests", len(r.Model.Requests()), 0)
+	ct.Equal(t, "requests", len(r.Model.Requests()), 0)
 }
 
 func TestReviewVerdicts(t *testing.T) {
@@ -111,7 +111,7 @@ func TestReviewVerdicts(t *testing.T) {
 			repo := ct.NewRepo(t, nil)
 			repo.Write("a.py", "x\n")
 			got, err := r.tryReview(repo.Dir, consult.ReviewRequest{})
-			equal(t, "outcome", string(got.Verdict)+string(schema.KindOf(err)), c.want)
+			ct.Equal(t, "outcome", string(got.Verdict)+string(schema.KindOf(err)), c.want)
 		})
 	}
 }
@@ -135,12 +135,12 @@ func TestLargeChangeIsReviewedInParallelParts(t *testing.T) {
 	wantFailure(t, err, schema.InvalidInput, "paths")
 
 	got := r.review(repo.Dir, consult.ReviewRequest{})
-	equal(t, "verdict", got.Verdict, schema.Incomplete)
-	equal(t, "findings, merged", len(got.Findings), 1)
-	equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped), "[a.py c.py] [{b.py its review failed: codex_failed}]")
+	ct.Equal(t, "verdict", got.Verdict, schema.Incomplete)
+	ct.Equal(t, "findings, merged", len(got.Findings), 1)
+	ct.Equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped), "[a.py c.py] [{b.py its review failed: codex_failed}]")
 	ct.Contains(t, fmt.Sprint(got.Warnings), "Part 2 of 3", "this part broke")
 	wantTokens(t, got.Usage, 2)
-	equal(t, "calls", r.c().Usage().TotalCalls, 1)
+	ct.Equal(t, "calls", r.c().Usage().TotalCalls, 1)
 }
 
 func TestOnlyATrustedProfileKeepsFilesFromReview(t *testing.T) {
@@ -156,17 +156,17 @@ func TestOnlyATrustedProfileKeepsFilesFromReview(t *testing.T) {
 		got := r.review(dir, consult.ReviewRequest{})
 		ct.Contains(t, fmt.Sprint(got.Coverage.Skipped), "private/a.py", "denied")
 		ct.Lacks(t, r.Model.Last().Body, "TOP-SECRET")
-		equal(t, "verdict, since the denial is the change's own", got.Verdict, schema.Incomplete)
+		ct.Equal(t, "verdict, since the denial is the change's own", got.Verdict, schema.Incomplete)
 	}
 	repo.Git("add", ".codex")
 	repo.Git("commit", "-m", "Deny")
-	equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
 }
 
 func TestChangeCannotInstructItsReviewer(t *testing.T) {
 	r := newRig(t, ct.Always(finds()))
 	repo := ct.NewRepo(t, map[string]string{"CLAUDE.md": "Mind the locks.\n"})
-	succeed(t, os.Symlink("CLAUDE.md", repo.Dir+"/AGENTS.md"))
+	ct.Must(t, os.Symlink("CLAUDE.md", repo.Dir+"/AGENTS.md"))
 	repo.Commit("Link")
 	repo.Write("a.py", "x\n")
 	r.review(repo.Dir, consult.ReviewRequest{})

@@ -2,6 +2,7 @@ package consult_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -92,22 +93,8 @@ func wantFailure(t *testing.T, err error, kind schema.Kind, wants ...string) str
 func must[T any](t *testing.T) func(T, error) T {
 	return func(v T, err error) T {
 		t.Helper()
-		succeed(t, err)
+		ct.Must(t, err)
 		return v
-	}
-}
-
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s = %v, want %v", what, got, want)
 	}
 }
 
@@ -126,7 +113,7 @@ func wantTokens(t *testing.T, usage *schema.Usage, replies int64) {
 	if usage.InputTokens == nil {
 		t.Fatalf("the tokens are unknown, want those of %d replies", replies)
 	}
-	equal(t, "tokens", [4]int64{*usage.InputTokens, *usage.CachedTokens, *usage.OutputTokens, *usage.ThinkingTokens},
+	ct.Equal(t, "tokens", [4]int64{*usage.InputTokens, *usage.CachedTokens, *usage.OutputTokens, *usage.ThinkingTokens},
 		[4]int64{replies * ct.InputTokens, replies * ct.CachedTokens, replies * ct.OutputTokens, replies * ct.ThinkingTokens})
 }
 
@@ -137,5 +124,16 @@ func quotaOnPrimary(script ct.Script) ct.Script {
 			return ct.OverQuota()
 		}
 		return script(r)
+	}
+}
+
+// holdingSlow echoes. On the prompt "slow" it first closes arrived, and waits for release.
+func holdingSlow(arrived chan<- struct{}, release <-chan struct{}) ct.Script {
+	return func(r ct.Request) ct.Reply {
+		if strings.HasPrefix(r.Prompt, "slow") {
+			close(arrived)
+			<-release
+		}
+		return ct.Echo(r)
 	}
 }

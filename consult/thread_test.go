@@ -20,12 +20,12 @@ func TestEachTurnCountsItsOwnTokens(t *testing.T) {
 		id := r.ask(first).SessionID
 		for range 2 {
 			answer := r.ask(r.resuming(strings.ToUpper(id)))
-			equal(t, "sessionId", answer.SessionID, id)
+			ct.Equal(t, "sessionId", answer.SessionID, id)
 			wantTokens(t, answer.Usage, 1)
 		}
 		ct.Contains(t, r.Model.Last().Body, "remember the walrus")
 		stats := r.c().Usage()
-		equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel["gpt-5.6-sol"].Calls), "3 300 300 3")
+		ct.Equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel["gpt-5.6-sol"].Calls), "3 300 300 3")
 
 		r.restart()
 		bare(r, "someone else's turn", "--sandbox", "read-only", "resume", id)
@@ -48,7 +48,7 @@ func TestTokensAfterAFailedTurn(t *testing.T) {
 		failing := saved()
 		failing.Prompt = "overflow"
 		id := regexp.MustCompile(`Thread ID: (.*)\]`).FindStringSubmatch(r.fails(failing, schema.ContextOverflow, "Thread ID"))[1]
-		equal(t, "tokens of the failed turn", r.c().Usage().TotalInputTokens, ct.InputTokens)
+		ct.Equal(t, "tokens of the failed turn", r.c().Usage().TotalInputTokens, ct.InputTokens)
 		before := len(r.Model.Requests())
 		usage := r.ask(r.resuming(id)).Usage
 		// Codex first compacts an overflowed thread, in a request that is paid for too.
@@ -67,7 +67,7 @@ func TestThreadKeepsItsDirectory(t *testing.T) {
 
 	r.restart()
 	answer := r.ask(next)
-	equal(t, "cwd", answer.Cwd, own)
+	ct.Equal(t, "cwd", answer.Cwd, own)
 	ct.Contains(t, answer.Response, own)
 	next.Dir = other
 	ct.Contains(t, r.ask(next).Response, other)
@@ -80,7 +80,7 @@ func TestThreadsThatCannotResume(t *testing.T) {
 			wantFailure(t, err, schema.InvalidInput, "not a thread id")
 		}
 		ct.Lacks(t, r.fails(r.resuming("01a2d729-2a90-7252-96ad-4f2f92d7b137"), schema.Session, "no such saved thread"), "Thread ID")
-		equal(t, "requests", len(r.Model.Requests()), 0)
+		ct.Equal(t, "requests", len(r.Model.Requests()), 0)
 	})
 }
 
@@ -93,23 +93,17 @@ func TestTurnsOfAThreadRunInTurn(t *testing.T) {
 		request.Prompt = fmt.Sprint("turn ", i)
 		turns.Go(func() {
 			answer, err := r.try(request)
-			equal(t, "answer", fmt.Sprint(answer.Response, err), "echo: "+request.Prompt+"<nil>")
+			ct.Equal(t, "answer", fmt.Sprint(answer.Response, err), "echo: "+request.Prompt+"<nil>")
 		})
 	}
 	turns.Wait()
 	ct.Contains(t, r.Model.Last().Body, "turn 0", "turn 1", "turn 2", "turn 3")
-	equal(t, "tokens", r.c().Usage().BySession[id].InputTokens, 5*ct.InputTokens)
+	ct.Equal(t, "tokens", r.c().Usage().BySession[id].InputTokens, 5*ct.InputTokens)
 }
 
 func TestThreadBusyInAnotherProcess(t *testing.T) {
 	arrived, release := make(chan struct{}), make(chan struct{})
-	r := newRig(t, func(r ct.Request) ct.Reply {
-		if strings.HasPrefix(r.Prompt, "slow") {
-			close(arrived)
-			<-release
-		}
-		return ct.Echo(r)
-	})
+	r := newRig(t, holdingSlow(arrived, release))
 	slow := r.resuming(r.ask(saved()).SessionID)
 	slow.Prompt = "slow"
 	other := r.c()
@@ -122,6 +116,6 @@ func TestThreadBusyInAnotherProcess(t *testing.T) {
 	<-arrived
 	_, err := r.try(slow)
 	close(release)
-	equal(t, "the first turn's error", <-done, nil)
+	ct.Equal(t, "the first turn's error", <-done, nil)
 	wantFailure(t, err, schema.Session, "busy in another process")
 }

@@ -29,16 +29,16 @@ func TestAgentFromVariables(t *testing.T) {
 		"CODEX_APPEND_INSTRUCTIONS=Find real bugs.", "CODEX_CWD=base", "CODEX_ADDITIONAL_DIRS=~, /usr")
 	base, other := filepath.Dir(r.Write("base/x", "")), filepath.Dir(r.Write("base/other/x", ""))
 	s := r.serve("agents")
-	equal(t, "names", s.InitializeResult().ServerInfo.Name+s.Tools["code_reviewer"].Description, "reviewsStrict.")
+	ct.Equal(t, "names", s.InitializeResult().ServerInfo.Name+s.Tools["code_reviewer"].Description, "reviewsStrict.")
 
 	first := s.Call("code_reviewer", `{"prompt":"q"}`)
-	equal(t, "result and cwd", first.Field("result")+first.Field("cwd"), "echo: q"+base)
+	ct.Equal(t, "result and cwd", first.Field("result")+first.Field("cwd"), "echo: q"+base)
 	ct.Contains(t, r.Model.Last().Prompt, prompts.Consultant, "Find real bugs.", r.Dir, "/usr")
 
 	reply := s.Call("code_reviewer_reply", `{"thread_id":%q,"prompt":"run touch x2","cwd":"other","instructions":"Be brief.",
 		"sandboxMode":"workspace-write","approvalPolicy":"on-request","networkAccess":true}`, first.Field("thread_id"))
-	equal(t, "cwd", reply.Field("cwd"), other)
-	equal(t, "the reply's settings", r.asked(), "gpt-5.6-luna high "+ct.Key)
+	ct.Equal(t, "cwd", reply.Field("cwd"), other)
+	ct.Equal(t, "the reply's settings", r.asked(), "gpt-5.6-luna high "+ct.Key)
 	ct.Contains(t, reply.Text, "Read-only file system", "cannot loosen")
 	ct.Contains(t, r.Model.Last().Prompt, "Find real bugs.\nBe brief.", `"`+base+`"`)
 }
@@ -69,27 +69,27 @@ append_instructions = "You write tests."
 [agents.c]
 persist = false
 `, "\n", "\r\n")))
-	equal(t, "tools", s.ToolNames(), "a a_reply b b_edit b_reply c create_codex_mcp get-usage-stats ping")
+	ct.Equal(t, "tools", s.ToolNames(), "a a_reply b b_edit b_reply c create_codex_mcp get-usage-stats ping")
 
 	id := s.Call("a", `{"prompt":"q"}`).Field("thread_id")
 	ct.Lacks(t, r.Model.Last().Prompt, prompts.Consultant)
 	s.Call("a_reply", `{"prompt":"q","thread_id":%q}`, id)
-	equal(t, "a", r.asked(), "gpt-5.6-sol xhigh key-of-a")
+	ct.Equal(t, "a", r.asked(), "gpt-5.6-sol xhigh key-of-a")
 	ct.Contains(t, r.Model.Last().Prompt, "You are A.")
 	ct.Contains(t, s.Call("a", `{"prompt":"quota gpt-5.6-sol"}`).JSON, `"fellBack":true`)
 
 	ct.Contains(t, s.Call("b_edit", `{"prompt":%s}`, say(oneEdit)).Field("patch"), "+new")
-	equal(t, "b", r.asked(), "gpt-5.6-luna low key-of-b")
+	ct.Equal(t, "b", r.asked(), "gpt-5.6-luna low key-of-b")
 	ct.Contains(t, r.Model.Last().Prompt, "You write tests.")
 
 	ct.Lacks(t, s.Call("c", `{"prompt":"q"}`).JSON, "thread_id", "sessionId")
-	equal(t, "c", r.asked(), "gpt-5.6-luna low "+ct.Key)
+	ct.Equal(t, "c", r.asked(), "gpt-5.6-luna low "+ct.Key)
 }
 
 func TestExampleAgentsStart(t *testing.T) {
 	s := newRig(t, parrot).serve("agents", filepath.Join(ct.ModuleDir(), "docs/examples/agents.toml"))
 	ct.Contains(t, s.ToolNames(), "quick reviewer reviewer_reply test_writer test_writer_edit test_writer_reply thinker thinker_reply")
-	equal(t, "result", s.Call("thinker", `{"prompt":"q"}`).Field("result"), "echo: q")
+	ct.Equal(t, "result", s.Call("thinker", `{"prompt":"q"}`).Field("result"), "echo: q")
 }
 
 func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
@@ -97,19 +97,19 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 	factory := r.command("ask-codex-mcp", "agents")
 	factory.Env = append(factory.Env, "CODEX_FACTORY_ONLY=true")
 	s := servetest.Connect(t, &mcp.CommandTransport{Command: factory}, "")
-	equal(t, "tools", s.ToolNames(), "create_codex_mcp")
+	ct.Equal(t, "tools", s.ToolNames(), "create_codex_mcp")
 
 	const description = "Says \"hi\", it's '''odd'''\n[agents.evil]\n\"\"\" \\ ``` é\t\x1b!"
 	dir := filepath.Dir(r.Write("a, b/x", ""))
 	before := ct.Snapshot(t, r.Project)
 	made := s.Call("create_codex_mcp", `{"description":%s,"effort":"low","appendInstructions":%[1]s,"additionalDirs":[%q],"persistSession":false,"apiKey":"sk-never-echo-me"}`,
 		ct.JSON(description), dir)
-	equal(t, "the project", fmt.Sprint(ct.Snapshot(t, r.Project)), fmt.Sprint(before))
+	ct.Equal(t, "the project", fmt.Sprint(ct.Snapshot(t, r.Project)), fmt.Sprint(before))
 	ct.Lacks(t, made.JSON+made.Text, "never-echo")
 	ct.Contains(t, made.JSON, `"unset":["model","instructions","cwd","webSearchMode"]`)
 
 	var file clients.File
-	succeed(t, json.Unmarshal([]byte(made.Field("mcpJson")), &file))
+	ct.Must(t, json.Unmarshal([]byte(made.Field("mcpJson")), &file))
 	entry := file.MCPServers["says-hi-it-s"]
 	fromJSON := r.command(entry.Command, entry.Args...)
 	for name, value := range entry.Env {
@@ -119,10 +119,10 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 	fromTOML.Env = append(fromTOML.Env, "CODEX_KEY_SAYS_HI_IT_S=own-key")
 	for _, cmd := range []*exec.Cmd{fromJSON, fromTOML} {
 		agent := servetest.Connect(t, &mcp.CommandTransport{Command: cmd}, "")
-		equal(t, "tools", agent.ToolNames(), "create_codex_mcp get-usage-stats ping says_hi_it_s")
-		equal(t, "description", agent.Tools["says_hi_it_s"].Description, description)
+		ct.Equal(t, "tools", agent.ToolNames(), "create_codex_mcp get-usage-stats ping says_hi_it_s")
+		ct.Equal(t, "description", agent.Tools["says_hi_it_s"].Description, description)
 		agent.Call("says_hi_it_s", `{"prompt":"q"}`)
-		equal(t, "settings", r.asked(), "gpt-5.6-sol low own-key")
+		ct.Equal(t, "settings", r.asked(), "gpt-5.6-sol low own-key")
 		ct.Contains(t, r.Model.Last().Prompt, description, dir)
 	}
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
 
@@ -20,15 +21,9 @@ func TestInspector(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=50000")
 			self, err := exec.LookPath("ask-codex-mcp")
-			succeed(t, err)
-			args := append([]string{"--cli", self}, strings.Fields(c.server+" "+c.args)...)
-			for _, variable := range r.Env {
-				args = append(args, "-e", variable)
-			}
-			out, err := r.command(ct.Tool(t, "clients/node_modules/.bin/mcp-inspector"), args...).CombinedOutput()
-			ct.Contains(t, string(out), c.want)
-			ct.Lacks(t, string(out), "Warning:", "Error:")
-			succeed(t, err)
+			ct.Must(t, err)
+			args := append([]string{self}, strings.Fields(c.server+" "+c.args)...)
+			ct.Contains(t, servetest.Inspect(t, r.Project, r.Env, args...), c.want)
 		})
 	}
 }

@@ -26,7 +26,7 @@ func (r rig) start(capabilities string) process {
 	cmd := r.command("ask-codex-mcp")
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
-	succeed(r.t, cmd.Start())
+	ct.Must(r.t, cmd.Start())
 	r.t.Cleanup(func() { _, _ = stdin.Close(), cmd.Wait() })
 	return process{servetest.Open(r.t, stdin, stdout, capabilities), cmd, stdin, stdout}
 }
@@ -67,7 +67,7 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 				p := r.start("{}")
 				p.Send(servetest.CallLine(1, "ask-codex-edit", stubborn, false))
 				r.awaitStubborn()
-				equal(t, "temporary directories", len(r.Scratch()), 1)
+				ct.Equal(t, "temporary directories", len(r.Scratch()), 1)
 				end(p)
 				r.awaitNoCodex(p.Process.Pid)
 				switch name {
@@ -77,9 +77,9 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 					p.Send(servetest.CallLine(2, "ask-codex", `{"prompt":"again"}`, false))
 					p.Until("echo: again")
 				default:
-					succeed(t, p.Wait())
+					ct.Must(t, p.Wait())
 				}
-				equal(t, "temporary directories", len(r.Scratch()), 0)
+				ct.Equal(t, "temporary directories", len(r.Scratch()), 0)
 			})
 		}
 	}
@@ -88,9 +88,9 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 func TestInterruptedCommandCleansUp(t *testing.T) {
 	r := newRig(t, parrot)
 	cmd := r.command("ask-codex-mcp", "edit", "hang")
-	succeed(t, cmd.Start())
+	ct.Must(t, cmd.Start())
 	ct.Await(t, "the request", func() bool { return len(r.Model.Requests()) > 0 })
-	succeed(t, cmd.Process.Signal(os.Interrupt))
+	ct.Must(t, cmd.Process.Signal(os.Interrupt))
 	_ = cmd.Wait()
-	equal(t, "exit code and what is left", fmt.Sprint(cmd.ProcessState.ExitCode(), r.Scratch(), r.Processes()), "3 [] map[]")
+	ct.Equal(t, "exit code and what is left", fmt.Sprint(cmd.ProcessState.ExitCode(), r.Scratch(), r.Processes()), "3 [] map[]")
 }

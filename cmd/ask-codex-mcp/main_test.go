@@ -90,17 +90,3 @@ func (r rig) withChange() {
 	r.run("git", "init", "--quiet")
 	r.Write("a.txt", "old\n")
 }
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s = %v, want %v", what, got, want)
-	}
-}
-
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

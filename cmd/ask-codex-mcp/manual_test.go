@@ -46,7 +46,7 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 	check := func(s *servetest.Session, tool, page, name string) {
 		_, row, _ := strings.Cut(ct.Page(t, page), "\n| `"+name+"` |")
 		row, _, _ = strings.Cut(row, "\n")
-		equal(t, page+": the arguments of "+name, quoted(row, `[\w-]+`), sorted(servetest.Properties(s.Tools[tool].InputSchema)))
+		ct.Equal(t, page+": the arguments of "+name, quoted(row, `[\w-]+`), sorted(servetest.Properties(s.Tools[tool].InputSchema)))
 		for _, field := range servetest.Properties(s.Tools[tool].OutputSchema) {
 			ct.Contains(t, ct.Page(t, page)+ct.Page(t, "tools.md"), "`"+field+"`")
 		}
@@ -63,7 +63,7 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 
 func TestManualHasEverySettingAndFlag(t *testing.T) {
 	page := ct.Page(t, "settings.md")
-	equal(t, "settings", quoted(page, `ASK_CODEX_\w+`), sorted(names(new(settings.Settings).Variables()...)))
+	ct.Equal(t, "settings", quoted(page, `ASK_CODEX_\w+`), sorted(names(new(settings.Settings).Variables()...)))
 	ct.Contains(t, page,
 		fmt.Sprintf("`ASK_CODEX_MODEL` | `%s`", consult.DefaultModel), fmt.Sprintf("`ASK_CODEX_FALLBACK_MODEL` | `%s`", consult.DefaultFallbackModel),
 		fmt.Sprintf("_MS` | `%d`", consult.DefaultTimeout.Milliseconds()), fmt.Sprintf("CONCURRENT` | `%d`", consult.DefaultMaxConcurrent),
@@ -72,7 +72,7 @@ func TestManualHasEverySettingAndFlag(t *testing.T) {
 
 	page = ct.Page(t, "agents.md")
 	variables := names(append(new(agents.Team).Variables(), new(agents.Agent).Variables()...)...)
-	equal(t, "agents' variables", quoted(page, `CODEX_\w+`), sorted(append(variables, "CODEX_API_KEY")))
+	ct.Equal(t, "agents' variables", quoted(page, `CODEX_\w+`), sorted(append(variables, "CODEX_API_KEY")))
 	for _, key := range agents.Keys() {
 		ct.Contains(t, page, "`"+key+"`")
 	}
@@ -83,14 +83,14 @@ func TestManualHasEverySettingAndFlag(t *testing.T) {
 		ct.Contains(t, page, "`ask-codex-mcp "+command.Name())
 		command.Flags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name) })
 	}
-	equal(t, "flags", quoted(page, `--[\w-]+`), sorted(flags))
+	ct.Equal(t, "flags", quoted(page, `--[\w-]+`), sorted(flags))
 }
 
 func TestManualsLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(ct.ModuleDir(), "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(ct.ModuleDir(), "README.md")) {
 		text, err := os.ReadFile(page)
-		succeed(t, err)
+		ct.Must(t, err)
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
 			headings := strings.ReplaceAll(strings.ToLower(string(target)), " ", "-")

@@ -34,19 +34,19 @@ func TestStandInMatchesTheOriginal(t *testing.T) {
 		}
 	}
 	slices.Sort(missing)
-	equal(t, "what is left out on purpose", strings.Join(missing, " "), "compact-prompt conversationId")
+	ct.Equal(t, "what is left out on purpose", strings.Join(missing, " "), "compact-prompt conversationId")
 
 	var thread string
 	for _, s := range []*servetest.Session{original, ours} {
 		first := s.Call("codex", `{"prompt":"say one","sandbox":"read-only","approval-policy":"never","config":{"model_reasoning_effort":"high"}}`)
-		equal(t, "content", first.Field("content"), "one")
+		ct.Equal(t, "content", first.Field("content"), "one")
 		reply := s.Call("codex-reply", `{"prompt":"say two","threadId":%q}`, first.Field("threadId"))
-		equal(t, "reply", reply.Field("content")+reply.Field("threadId"), "two"+first.Field("threadId"))
-		equal(t, "settings", strings.Join(strings.Fields(r.asked())[:2], " "), "gpt-5.6-luna high")
+		ct.Equal(t, "reply", reply.Field("content")+reply.Field("threadId"), "two"+first.Field("threadId"))
+		ct.Equal(t, "settings", strings.Join(strings.Fields(r.asked())[:2], " "), "gpt-5.6-luna high")
 		thread = cmp.Or(thread, first.Field("threadId"))
 	}
-	succeed(t, original.Close())
-	equal(t, "a thread of the original's", ours.Call("codex-reply", `{"prompt":"say three","threadId":%q}`, thread).Field("content"), "three")
+	ct.Must(t, original.Close())
+	ct.Equal(t, "a thread of the original's", ours.Call("codex-reply", `{"prompt":"say three","threadId":%q}`, thread).Field("content"), "three")
 }
 
 func TestStandInKeepsAThreadsSettingsAfterARestart(t *testing.T) {
@@ -59,10 +59,10 @@ func TestStandInKeepsAThreadsSettingsAfterARestart(t *testing.T) {
 		ct.Contains(t, first.Refused("codex", `{"prompt":"q",%s}`, args), "invalid_input", "is refused", "Set it to read-only")
 	}
 	ct.Contains(t, first.Refused("codex", `{"prompt":"q","config":{"notify":["x"]}}`), "sandbox_mode, approval_policy")
-	succeed(t, first.Close())
+	ct.Must(t, first.Close())
 
 	reply := r.serve("mcp-server", "-c", "model=gpt-5.6-terra").Call("codex-reply", `{"prompt":"q","threadId":%q}`, id)
-	equal(t, "settings", r.asked()+reply.Field("cwd"), "gpt-5.6-luna xhigh "+ct.Key+dir)
+	ct.Equal(t, "settings", r.asked()+reply.Field("cwd"), "gpt-5.6-luna xhigh "+ct.Key+dir)
 	ct.Contains(t, r.Model.Last().Body, "You are a parrot.", "Squawk.")
 	ct.Lacks(t, r.Model.Last().Body, "You are Codex")
 }

@@ -30,15 +30,15 @@ func TestLongCallsArePaidForOnce(t *testing.T) {
 			ct.Contains(t, got.Text, "wait-for-codex", id)
 			ct.Lacks(t, got.JSON, `"edits"`, `"patch"`, `"findings"`, `"verdict"`, `"usage"`, `"thread`, `"result"`)
 			wait := func() servetest.Result { return s.Call("wait-for-codex", `{"pendingId":%q}`, id) }
-			equal(t, "pendingId", wait().Field("pendingId"), id)
+			ct.Equal(t, "pendingId", wait().Field("pendingId"), id)
 
 			close(release)
 			for got.Field("pendingId") != "" {
 				got = wait()
 			}
 			ct.Contains(t, got.JSON, c.want, `"inputTokens":100`)
-			equal(t, "requests", len(r.Model.Requests()), 1)
-			equal(t, "the result, asked for again", wait(), got)
+			ct.Equal(t, "requests", len(r.Model.Requests()), 1)
+			ct.Equal(t, "the result, asked for again", wait(), got)
 			ct.Contains(t, s.Refused("wait-for-codex", `{"pendingId":"other"}`), "invalid_input", "expired")
 		})
 	}
@@ -54,6 +54,6 @@ func TestPendingCallEndsOnCancelOrExit(t *testing.T) {
 
 	s.Call("ask-codex", stubborn)
 	r.awaitStubborn()
-	succeed(t, s.Close())
+	ct.Must(t, s.Close())
 	r.awaitNoCodex(0)
 }

@@ -13,9 +13,19 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// asProgram is the variable that makes the test binary run as the program.
+const asProgram = "RUN_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // setUp points the program at a stand-in, and at a login file that is not there yet.
 func setUp(t *testing.T) (service *cloudtest.Service, loginFile string) {
@@ -26,7 +36,7 @@ func setUp(t *testing.T) (service *cloudtest.Service, loginFile string) {
 }
 
 // start runs the program until the test ends, and wants it to exit in silence.
-func start(t *testing.T, args ...string) *mcp.ClientSession {
+func start(t *testing.T, args ...string) *servetest.Session {
 	stdin, toServer := io.Pipe()
 	fromServer, stdout := io.Pipe()
 	ended := make(chan string, 1)
@@ -35,18 +45,9 @@ func start(t *testing.T, args ...string) *mcp.ClientSession {
 		code := run(t.Context(), args, stdin, stdout, &stderr)
 		ended <- fmt.Sprint(code, stderr.String())
 	}()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
-		Connect(t.Context(), &mcp.IOTransport{Reader: fromServer, Writer: toServer}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = session.Close()
-		if got := <-ended; got != "0" {
-			t.Errorf("the exit code and stderr are %q", got)
-		}
-	})
-	return session
+	// Clean-ups run in reverse, so this one follows the session's end.
+	t.Cleanup(func() { ct.Equal(t, "the exit code and stderr", <-ended, "0") })
+	return servetest.Connect(t, &mcp.IOTransport{Reader: fromServer, Writer: toServer}, "")
 }
 
 func TestCommandLine(t *testing.T) {
@@ -78,11 +79,9 @@ func TestWritingToolsNeedTheFlag(t *testing.T) {
 	service, _ := setUp(t)
 	reading := []string{"get_finding", "list_findings", "list_security_metadata"}
 	for flags, want := range map[string]int{"": 3, "--allow-write": 7} {
-		listed, err := start(t, strings.Fields(flags)...).ListTools(t.Context(), nil)
-		if err != nil || len(listed.Tools) != want {
-			t.Fatalf("with %q: got %v, %v", flags, listed, err)
-		}
-		for _, tool := range listed.Tools {
+		listed := start(t, strings.Fields(flags)...).Tools
+		ct.Equal(t, "tools with flags "+flags, len(listed), want)
+		for _, tool := range listed {
 			if reads := slices.Contains(reading, tool.Name); tool.Annotations.ReadOnlyHint != reads || flags == "" && !reads {
 				t.Errorf("with %q: %s has %+v", flags, tool.Name, tool.Annotations)
 			}
@@ -97,23 +96,20 @@ func TestWritingToolsNeedTheFlag(t *testing.T) {
 func TestLoggingInNeedsNoRestart(t *testing.T) {
 	service, loginFile := setUp(t)
 	session := start(t)
-	listingSays := func(want string) {
-		t.Helper()
-		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "list_findings"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if text := result.Content[0].(*mcp.TextContent).Text; !strings.Contains(text, want) {
-			t.Fatalf("no %q in %s", want, text)
-		}
-	}
-	listingSays("codex login")
+	ct.Contains(t, session.Refused("list_findings", `{}`), "codex login")
 	login := fmt.Appendf(nil, `{"tokens":{"access_token":%q,"account_id":%q}}`, cloudtest.Token, cloudtest.Account)
-	if err := os.WriteFile(loginFile, login, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	listingSays(`"findingId":"f1"`)
+	ct.Must(t, os.WriteFile(loginFile, login, 0o600))
+	ct.Contains(t, session.Call("list_findings", `{}`).Text, `"findingId":"f1"`)
 	if sent := service.Requests(); len(sent) != 1 || !strings.HasPrefix(sent[0].Header.Get("User-Agent"), name+"/") {
 		t.Errorf("sent %v", sent)
 	}
+}
+
+func TestInspectorFindsNothingToLint(t *testing.T) {
+	self, err := os.Executable()
+	ct.Must(t, err)
+	home := t.TempDir()
+	env := []string{asProgram + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + home, "CODEX_SECURITY_BASE_URL=" + cloudtest.New().Listen(t)}
+	out := servetest.Inspect(t, home, env, self, "--allow-write", "--", "--method", "tools/list", "--strict")
+	ct.Contains(t, out, `"name": "list_findings"`, `"name": "apply_generated_patch"`)
 }

@@ -1,14 +1,28 @@
 package consulttest
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 )
+
+// Must ends the test if err is not nil.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Equal fails the test unless got and want are deeply equal.
+func Equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
 
 // Contains fails the test for each of wants that text lacks.
 func Contains(t testing.TB, text string, wants ...string) {
@@ -41,25 +55,4 @@ func Await(t testing.TB, what string, done func() bool) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
-}
-
-// Processes returns the command lines of the live processes in this account, by
-// id. It finds none outside Linux.
-func (h *Home) Processes() map[int]string {
-	found := map[int]string{}
-	dirs, _ := filepath.Glob("/proc/[0-9]*")
-	for _, dir := range dirs {
-		if env, _ := os.ReadFile(dir + "/environ"); bytes.Contains(env, []byte("HOME="+h.Dir+"\x00")) {
-			command, _ := os.ReadFile(dir + "/cmdline")
-			pid, _ := strconv.Atoi(filepath.Base(dir))
-			found[pid] = strings.ReplaceAll(string(command), "\x00", " ")
-		}
-	}
-	return found
-}
-
-// Scratch returns the consultant's temporary files in this account.
-func (h *Home) Scratch() []string {
-	found, _ := filepath.Glob(filepath.Join(h.TempDir, "ask-codex-*"))
-	return found
 }

@@ -1,10 +1,13 @@
 package consulttest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 )
 
 // Key is the made-up API key in a [Home]'s environment.
@@ -57,4 +60,25 @@ env_key = "PROVIDER_KEY"
 request_max_retries = 0
 stream_max_retries = 0
 `, url)
+}
+
+// Processes returns the command lines of the live processes in this account, by
+// id. It finds none outside Linux.
+func (h *Home) Processes() map[int]string {
+	found := map[int]string{}
+	dirs, _ := filepath.Glob("/proc/[0-9]*")
+	for _, dir := range dirs {
+		if env, _ := os.ReadFile(dir + "/environ"); bytes.Contains(env, []byte("HOME="+h.Dir+"\x00")) {
+			command, _ := os.ReadFile(dir + "/cmdline")
+			pid, _ := strconv.Atoi(filepath.Base(dir))
+			found[pid] = strings.ReplaceAll(string(command), "\x00", " ")
+		}
+	}
+	return found
+}
+
+// Scratch returns the consultant's temporary files in this account.
+func (h *Home) Scratch() []string {
+	found, _ := filepath.Glob(filepath.Join(h.TempDir, "ask-codex-*"))
+	return found
 }

@@ -11,9 +11,7 @@ import (
 func Page(t testing.TB, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(ModuleDir(), "docs", name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	return string(text)
 }
 

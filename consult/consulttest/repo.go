@@ -1,9 +1,6 @@
 package consulttest
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,11 +9,11 @@ import (
 	"testing"
 )
 
-// Repo is a git repository that lasts as long as a test.
+// Repo is a git repository that lasts as long as a test. Its methods fail T on any error.
 type Repo struct {
 	// Dir is the top of the working tree, with symbolic links resolved.
 	Dir string
-	t   testing.TB
+	T   testing.TB
 }
 
 // NewRepo makes a repository on branch main, with files, a map from name to
@@ -24,10 +21,8 @@ type Repo struct {
 func NewRepo(t testing.TB, files map[string]string) *Repo {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := &Repo{Dir: dir, t: t}
+	Must(t, err)
+	r := &Repo{Dir: dir, T: t}
 	r.Git("init", "--quiet", "--template=", "--initial-branch=main")
 	for name, content := range files {
 		r.Write(name, content)
@@ -38,22 +33,36 @@ func NewRepo(t testing.TB, files map[string]string) *Repo {
 	return r
 }
 
+// Path returns the absolute path of a name in the working tree.
+func (r *Repo) Path(name string) string { return filepath.Join(r.Dir, name) }
+
+// Read returns the content of a working file.
+func (r *Repo) Read(name string) string {
+	r.T.Helper()
+	data, err := os.ReadFile(r.Path(name))
+	Must(r.T, err)
+	return string(data)
+}
+
 // Write sets the content of a working file, making its directory if need be.
 func (r *Repo) Write(name, content string) {
-	r.t.Helper()
-	path := filepath.Join(r.Dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		r.t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		r.t.Fatal(err)
-	}
+	r.T.Helper()
+	path := r.Path(name)
+	Must(r.T, os.MkdirAll(filepath.Dir(path), 0o755))
+	Must(r.T, os.WriteFile(path, []byte(content), 0o644))
+}
+
+// Hook installs a shell script as a hook.
+func (r *Repo) Hook(name, script string) {
+	r.T.Helper()
+	r.Write(".git/hooks/"+name, "#!/bin/sh\n"+script+"\n")
+	Must(r.T, os.Chmod(r.Path(".git/hooks/"+name), 0o755))
 }
 
 // Git runs git in Dir, apart from the machine's configuration, and returns its
-// trimmed stdout. An error fails the test.
+// stdout, less the final newline.
 func (r *Repo) Git(args ...string) string {
-	r.t.Helper()
+	r.T.Helper()
 	cmd := exec.Command("git", slices.Concat([]string{
 		"-c", "user.name=Test", "-c", "user.email=test@example.com",
 		"-c", "core.excludesFile=" + os.DevNull, "-c", "core.attributesFile=" + os.DevNull,
@@ -68,48 +77,35 @@ func (r *Repo) Git(args ...string) string {
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
-		r.t.Fatalf("git %q: %v\n%s%s", args, err, stdout, &stderr)
+		r.T.Fatalf("git %q: %v\n%s%s", args, err, stdout, &stderr)
 	}
-	return strings.TrimSpace(string(stdout))
+	return strings.TrimSuffix(string(stdout), "\n")
 }
 
 // Commit commits the whole working tree and returns the commit's hash.
 func (r *Repo) Commit(message string) (hash string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.Git("add", "--all")
 	r.Git("commit", "--quiet", "--allow-empty", "--message", message)
-	return r.Git("rev-parse", "HEAD")
+	return r.Head()
 }
 
-// Snapshot maps every path under dir, .git included, to a digest of its mode,
-// time of modification and content. Two equal snapshots show that nothing was
-// written in between.
-func Snapshot(t testing.TB, dir string) map[string]string {
-	t.Helper()
-	files := os.DirFS(dir)
-	digests := map[string]string{}
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
+// Head returns the hash of HEAD.
+func (r *Repo) Head() string { return r.Git("rev-parse", "HEAD") }
+
+// IsolateGit cuts this process off from the user's git settings. Call it in
+// TestMain where the code under test runs git in this process's environment.
+func IsolateGit() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") {
+			_ = os.Unsetenv(name)
 		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		var content []byte
-		switch info.Mode().Type() {
-		case 0:
-			content, err = fs.ReadFile(files, name)
-		case fs.ModeSymlink:
-			var target string
-			target, err = fs.ReadLink(files, name)
-			content = []byte(target)
-		}
-		digests[name] = fmt.Sprintf("%v %d %x", info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content))
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
-	return digests
+	for name, value := range map[string]string{
+		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C",
+		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.com",
+		"GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",
+	} {
+		_ = os.Setenv(name, value)
+	}
 }

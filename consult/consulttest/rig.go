@@ -57,20 +57,20 @@ func New(t testing.TB, script Script) *Rig {
 	t.Helper()
 	r := &Rig{Bin: Tool(t, Codex), t: t}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	r.check(err)
+	Must(r.t, err)
 	r.Model, r.Project = StartModel(script), filepath.Join(dir, "project")
 	t.Cleanup(func() {
 		r.Model.CloseClientConnections()
 		r.Model.Close()
 	})
 	r.Home, err = NewHome(dir, r.Model)
-	r.check(err)
-	r.check(os.Mkdir(r.Project, 0o755))
+	Must(r.t, err)
+	Must(r.t, os.Mkdir(r.Project, 0o755))
 	return r
 }
 
 // Configure is [Home.WriteConfig] that fails the test.
-func (r *Rig) Configure(extra string) { r.check(r.WriteConfig(extra)) }
+func (r *Rig) Configure(extra string) { Must(r.t, r.WriteConfig(extra)) }
 
 // Write writes an executable file at a path that is absolute or in the project, and returns that path.
 func (r *Rig) Write(path, content string) string {
@@ -78,11 +78,11 @@ func (r *Rig) Write(path, content string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(r.Project, path)
 	}
-	r.check(os.MkdirAll(filepath.Dir(path), 0o755))
+	Must(r.t, os.MkdirAll(filepath.Dir(path), 0o755))
 	// A child forked while the file is open for writing would keep it from being run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	r.check(os.WriteFile(path, []byte(content), 0o755))
+	Must(r.t, os.WriteFile(path, []byte(content), 0o755))
 	return path
 }
 
@@ -102,11 +102,4 @@ echo "bwrap: setting up uid map: Permission denied" >&2
 exit 1
 `)
 	r.Env = append(r.Env, "PATH="+filepath.Dir(bwrap)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-}
-
-func (r *Rig) check(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
 }

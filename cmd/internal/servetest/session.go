@@ -39,10 +39,10 @@ func Connect(t testing.TB, transport mcp.Transport, protocol string) *Session {
 	s := &Session{Client: mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil), Tools: map[string]*mcp.Tool{}, t: t}
 	var err error
 	s.ClientSession, err = s.Client.Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
-	s.check(err)
+	consulttest.Must(s.t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	for tool, err := range s.ClientSession.Tools(t.Context(), nil) {
-		s.check(err)
+		consulttest.Must(s.t, err)
 		s.Tools[tool.Name] = tool
 	}
 	return s
@@ -70,10 +70,10 @@ func (s *Session) Call(tool, args string, values ...any) Result {
 	s.t.Helper()
 	result, text := s.call(tool, args, values, false)
 	var output jsonschema.Schema
-	s.check(json.Unmarshal([]byte(consulttest.JSON(s.Tools[tool].OutputSchema)), &output))
+	consulttest.Must(s.t, json.Unmarshal([]byte(consulttest.JSON(s.Tools[tool].OutputSchema)), &output))
 	resolved, err := output.Resolve(nil)
-	s.check(err)
-	s.check(resolved.Validate(result.StructuredContent))
+	consulttest.Must(s.t, err)
+	consulttest.Must(s.t, resolved.Validate(result.StructuredContent))
 	return Result{Text: text, JSON: consulttest.JSON(result.StructuredContent)}
 }
 
@@ -90,7 +90,7 @@ func (s *Session) call(tool, args string, values []any, wantError bool) (*mcp.Ca
 		args = fmt.Sprintf(args, values...)
 	}
 	result, err := s.CallTool(s.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
-	s.check(err)
+	consulttest.Must(s.t, err)
 	text := result.Content[0].(*mcp.TextContent).Text
 	if result.IsError != wantError {
 		s.t.Fatalf("%s %.200s: isError is %t: %.2000s", tool, args, result.IsError, text)
@@ -105,14 +105,14 @@ func (s *Session) MatchSnapshots(folder string, tools ...string) {
 	for _, name := range tools {
 		path := filepath.Join(consulttest.ModuleDir(), "testdata", "snapshots", folder, name+".json")
 		definition, err := json.MarshalIndent(s.Tools[name], "", "  ")
-		s.check(err)
+		consulttest.Must(s.t, err)
 		got := string(definition) + "\n"
 		if os.Getenv("UPDATE_SNAPSHOTS") == "1" {
-			s.check(os.MkdirAll(filepath.Dir(path), 0o755))
-			s.check(os.WriteFile(path, []byte(got), 0o644))
+			consulttest.Must(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
+			consulttest.Must(s.t, os.WriteFile(path, []byte(got), 0o644))
 		}
 		want, err := os.ReadFile(path)
-		s.check(err)
+		consulttest.Must(s.t, err)
 		if diff := cmp.Diff(string(want), got); diff != "" {
 			s.t.Errorf("%s changed; if that is meant, run with UPDATE_SNAPSHOTS=1 (-want +got):\n%s", name, diff)
 		}
@@ -125,11 +125,4 @@ func Properties(schema any) []string {
 	var object struct{ Properties map[string]json.RawMessage }
 	_ = json.Unmarshal([]byte(consulttest.JSON(schema)), &object)
 	return slices.Sorted(maps.Keys(object.Properties))
-}
-
-func (s *Session) check(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
 }

@@ -3,7 +3,6 @@ package change
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +17,7 @@ func BenchmarkGather(b *testing.B) {
 	for _, size := range []struct{ changed, total int }{{200, 5000}, {2000, 50000}} {
 		b.Run(fmt.Sprintf("%d_of_%d", size.changed, size.total), func(b *testing.B) {
 			repo := changedRepo(b, size.changed, size.total)
-			context := fmt.Sprint("-U", ContextLines)
+			context := fmt.Sprint("-U", contextLines)
 			race := func(name string, spec Spec, commands ...[]string) {
 				b.Run(name, func(b *testing.B) {
 					var ours, gits time.Duration
@@ -56,7 +55,7 @@ func changedRepo(b *testing.B, changed, total int) *consulttest.Repo {
 	for i := range total {
 		repo.Write(name(i), body(i))
 		// Git rereads every file that is as young as its index.
-		must(b, os.Chtimes(filepath.Join(repo.Dir, name(i)), time.Time{}, time.Unix(1e9, 0)))
+		consulttest.Must(b, os.Chtimes(repo.Path(name(i)), time.Time{}, time.Unix(1e9, 0)))
 	}
 	repo.Git("-c", "core.bigFileThreshold=1", "add", ".") // straight into a pack, as in a clone
 	repo.Commit("Start")

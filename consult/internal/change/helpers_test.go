@@ -26,7 +26,7 @@ func env(more ...string) []string {
 
 func in(repo *consulttest.Repo, spec Spec) Spec {
 	if !filepath.IsAbs(spec.Dir) {
-		spec.Dir = filepath.Join(repo.Dir, spec.Dir)
+		spec.Dir = repo.Path(spec.Dir)
 	}
 	spec.Env = env(spec.Env...)
 	return spec
@@ -36,7 +36,7 @@ func in(repo *consulttest.Repo, spec Spec) Spec {
 func gather(t testing.TB, repo *consulttest.Repo, spec Spec) *Change {
 	t.Helper()
 	c, err := Gather(t.Context(), in(repo, spec))
-	must(t, err)
+	consulttest.Must(t, err)
 	t.Cleanup(c.Close)
 	return c
 }
@@ -46,13 +46,6 @@ func refused(t *testing.T, repo *consulttest.Repo, spec Spec, want string) {
 	_, err := Gather(t.Context(), in(repo, spec))
 	if schema.KindOf(err) != schema.InvalidInput || !strings.Contains(err.Error(), want) {
 		t.Errorf("Gather(%+v) = %v, want invalid input that says %q", spec, err, want)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -102,7 +95,7 @@ func numbered(format string, n int) string {
 func clone(t *testing.T, origin *consulttest.Repo, options ...string) *consulttest.Repo {
 	t.Helper()
 	repo := consulttest.NewRepo(t, nil)
-	must(t, os.RemoveAll(filepath.Join(repo.Dir, ".git")))
+	consulttest.Must(t, os.RemoveAll(repo.Path(".git")))
 	repo.Git(slices.Concat([]string{"clone", "--no-local"}, options, []string{origin.Dir, "."})...)
 	return repo
 }

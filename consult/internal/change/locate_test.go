@@ -104,7 +104,7 @@ func TestLocateFile(t *testing.T) {
 	write(repo, files{"src/x": "code\n", "src/notes": "code\n" + key, "ignored": "code\n", "src/go.sum": "code\n", "aside": "code\n"})
 	c := gather(t, repo, Spec{Dir: "src", Paths: []string{"."}, Denied: func(path string) bool { return filepath.Base(path) == "private" }})
 	for file, want := range map[string]string{
-		"src/x": "src/x", "./src/x": "src/x", "a/src/x": "src/x", "b/src/x": "src/x", "x": "src/x", filepath.Join(repo.Dir, "src/x"): "src/x",
+		"src/x": "src/x", "./src/x": "src/x", "a/src/x": "src/x", "b/src/x": "src/x", "x": "src/x", repo.Path("src/x"): "src/x",
 		"b/y": "b/y", "old": "src/new", "src/go.sum": "src/go.sum", "aside": "aside",
 		"ghost.py": noFile, "src": noFile, "": noFile, "ignored": noFile, ".git/config": noFile, "a\nb": noFile,
 		"../../x": outside, filepath.Join(t.TempDir(), "x"): outside,

@@ -18,7 +18,7 @@ import (
 func touch(t *testing.T, repo *consulttest.Repo, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		must(t, os.Chtimes(filepath.Join(repo.Dir, name), time.Time{}, time.Unix(1e9, 0)))
+		consulttest.Must(t, os.Chtimes(repo.Path(name), time.Time{}, time.Unix(1e9, 0)))
 	}
 }
 
@@ -44,12 +44,12 @@ func TestConfigurationHasNoEffect(t *testing.T) {
 	}
 
 	// Whatever runs leaves a file that the snapshot shows.
-	program := filepath.Join(repo.Dir, ".git/hooks/post-index-change")
+	program := repo.Path(".git/hooks/post-index-change")
 	repo.Write(".git/hooks/post-index-change", fmt.Sprintf("#!/bin/sh\ntouch '%s/.git/ran'\nexit 1\n", repo.Dir))
-	must(t, os.Chmod(program, 0o755))
+	consulttest.Must(t, os.Chmod(program, 0o755))
 	repo.Git("-C", "module", "config", "filter.inner.clean", program)
-	config, err := os.ReadFile(filepath.Join(repo.Dir, ".git/config"))
-	must(t, err)
+	config, err := os.ReadFile(repo.Path(".git/config"))
+	consulttest.Must(t, err)
 	repo.Write(".git/config", string(config)+strings.ReplaceAll(`
 [core]
 	fsmonitor = RUN
@@ -148,11 +148,11 @@ func TestProcessCountIsFixed(t *testing.T) {
 		for want, specs := range map[int][]Spec{5: {{Staged: true}, {Commit: "HEAD"}}, 6: {{}}, 7: {{Base: "HEAD^"}}} {
 			for _, spec := range specs {
 				dir := t.TempDir()
-				must(t, os.WriteFile(dir+"/config", []byte("[trace2]\nnormalTarget = "+dir+"/trace\nnormalBrief = true\n"), 0o644))
+				consulttest.Must(t, os.WriteFile(dir+"/config", []byte("[trace2]\nnormalTarget = "+dir+"/trace\nnormalBrief = true\n"), 0o644))
 				spec.Env = []string{"GIT_CONFIG_GLOBAL=" + dir + "/config"}
 				gather(t, repo, spec).Locate(t.Context(), []schema.Claim{{File: "d0/a", Quote: "0"}})
 				trace, err := os.ReadFile(dir + "/trace")
-				must(t, err)
+				consulttest.Must(t, err)
 				equal(t, want, strings.Count(string(trace), "\nstart "))
 			}
 		}
@@ -162,12 +162,12 @@ func TestProcessCountIsFixed(t *testing.T) {
 func TestLinksAndModes(t *testing.T) {
 	t.Parallel()
 	outer := filepath.Join(t.TempDir(), "private")
-	must(t, os.WriteFile(outer, []byte("not to be read\n"), 0o644))
+	consulttest.Must(t, os.WriteFile(outer, []byte("not to be read\n"), 0o644))
 	repo := consulttest.NewRepo(t, files{"run": "echo\n", "retyped": "text\n"})
-	must(t, os.Chmod(filepath.Join(repo.Dir, "run"), 0o755))
-	must(t, os.Remove(filepath.Join(repo.Dir, "retyped")))
-	must(t, os.Symlink("run", filepath.Join(repo.Dir, "retyped")))
-	must(t, os.Symlink(outer, filepath.Join(repo.Dir, "link")))
+	consulttest.Must(t, os.Chmod(repo.Path("run"), 0o755))
+	consulttest.Must(t, os.Remove(repo.Path("retyped")))
+	consulttest.Must(t, os.Symlink("run", repo.Path("retyped")))
+	consulttest.Must(t, os.Symlink(outer, repo.Path("link")))
 	repo.Write("odd\n=== \"name\"", "odd\n")
 	want := "=== link (new symbolic link)\n+1|" + outer + "\n" +
 		`=== "odd\n=== \"name\"" (new file)` + "\n+1|odd\n" +
@@ -189,7 +189,7 @@ func TestDirectoryThroughALink(t *testing.T) {
 	repo := consulttest.NewRepo(t, files{"sub/a": "1\n", "sub/b": "1\n", "c": "1\n"})
 	write(repo, files{"sub/a": "2\n", "sub/b": "2\n", "c": "2\n"})
 	link := filepath.Join(t.TempDir(), "link")
-	must(t, os.Symlink(repo.Dir, link))
+	consulttest.Must(t, os.Symlink(repo.Dir, link))
 	deny := func(path string) bool { return path == link+"/sub/b" }
 	c := gather(t, repo, Spec{Dir: link + "/sub", Paths: []string{link + "/sub/a", "b"}, Denied: deny})
 	equal(t, map[string]reason{"sub/a": keep, "sub/b": denied}, fates(c))

@@ -10,8 +10,8 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/git"
 )
 
-// ContextLines is how many unchanged lines are shown on each side of an edit.
-const ContextLines = 10
+// contextLines is how many unchanged lines are shown on each side of an edit.
+const contextLines = 10
 
 // Legend tells the model how to read the Text of a [Part].
 const Legend = "Each file starts with a line `=== PATH (what happened to it)`. " +
@@ -104,12 +104,12 @@ type page struct{ strings.Builder }
 func (p *page) hunks(a, b []string, edits []edit) {
 	shown := 0 // the lines of b that are dealt with
 	for i, e := range edits {
-		start := max(shown, e.added.start-ContextLines)
+		start := max(shown, e.added.start-contextLines)
 		p.gap(b, span{shown, start})
 		p.lines(' ', b, span{start, e.added.start})
 		p.lines('-', a, e.removed)
 		p.lines('+', b, e.added)
-		shown = min(len(b), e.added.end+ContextLines)
+		shown = min(len(b), e.added.end+contextLines)
 		if i+1 < len(edits) {
 			shown = min(shown, edits[i+1].added.start)
 		}

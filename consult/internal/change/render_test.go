@@ -3,7 +3,6 @@ package change
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,7 +69,7 @@ func TestKindsOfChange(t *testing.T) {
 	repo.Git("mv", "twice", "lost")
 	repo.Git("rm", "--cached", "forgotten")
 	for _, name := range []string{"gone", "lost", "plain", "dir"} {
-		must(t, os.Remove(filepath.Join(repo.Dir, name)))
+		consulttest.Must(t, os.Remove(repo.Path(name)))
 	}
 	write(repo, files{"staged to": numbered("s%d", 5), "plain2": "moved\n", "émpty": "", "intent": "i\n", "dir/x": "x\n"})
 	repo.Git("add", "--intent-to-add", "intent")

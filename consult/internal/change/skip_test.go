@@ -66,7 +66,7 @@ func TestSkips(t *testing.T) {
 	repo := consulttest.NewRepo(t, base)
 	for name, test := range tests {
 		if repo.Write(name, test.after); test.after == "" {
-			must(t, os.Remove(filepath.Join(repo.Dir, name)))
+			consulttest.Must(t, os.Remove(repo.Path(name)))
 		}
 	}
 	equal(t, want, fates(gather(t, repo, Spec{})))
@@ -90,7 +90,7 @@ func TestRenameDoesNotExempt(t *testing.T) {
 	repo.Write("gen/.keep", "")
 	repo.Commit("Make room")
 	for from, to := range moves {
-		must(t, os.Rename(filepath.Join(repo.Dir, from), filepath.Join(repo.Dir, to)))
+		consulttest.Must(t, os.Rename(repo.Path(from), repo.Path(to)))
 	}
 	spec := Spec{Denied: func(path string) bool { return filepath.Base(path) == "private" }}
 	want := map[string]reason{"go.sum": keep, "b.min.js": keep, "gen/c.js": keep, "d.png": keep, "e.js": keep, "public": denied}
@@ -129,7 +129,7 @@ func TestHugeFiles(t *testing.T) {
 	repo := consulttest.NewRepo(t, files{"blob": image})
 	grow := func(name string, size int64) {
 		repo.Write(name, "")
-		must(t, os.Truncate(filepath.Join(repo.Dir, name), size))
+		consulttest.Must(t, os.Truncate(repo.Path(name), size))
 	}
 	grow("blob", MaxFileBytes+1)
 	repo.Git("add", "blob")

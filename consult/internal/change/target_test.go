@@ -65,7 +65,7 @@ func TestNoChanges(t *testing.T) {
 	write(repo, files{"a": "two\n", "b": "new\n"})
 	repo.Git("add", ".")
 	repo.Write("a", "one\n")
-	must(t, os.Remove(filepath.Join(repo.Dir, "b")))
+	consulttest.Must(t, os.Remove(repo.Path("b")))
 	check(Spec{})
 }
 
@@ -73,7 +73,7 @@ func TestUnbornHead(t *testing.T) {
 	t.Parallel()
 	for _, format := range []string{"sha1", "sha256"} {
 		repo := consulttest.NewRepo(t, nil)
-		must(t, os.RemoveAll(filepath.Join(repo.Dir, ".git")))
+		consulttest.Must(t, os.RemoveAll(repo.Path(".git")))
 		repo.Git("init", "--object-format="+format)
 		write(repo, files{"a": "staged\n", "b": "untracked\n"})
 		repo.Git("add", "a")
@@ -96,7 +96,7 @@ func TestWorktree(t *testing.T) {
 	repo.Git("worktree", "add", "linked")
 	write(repo, files{"a": "main\n", "linked/a": "linked\n"})
 	c := gather(t, repo, Spec{Dir: "linked"})
-	equal(t, filepath.Join(repo.Dir, "linked"), c.Top)
+	equal(t, repo.Path("linked"), c.Top)
 	equal(t, "=== a (modified file)\n-1|a\n+1|linked\n", rendered(c))
 }
 
@@ -179,7 +179,7 @@ func TestPaths(t *testing.T) {
 		{".", []string{"src"}, []string{"src/a", "src/gone", "src/moved"}},
 		{"src", []string{"."}, []string{"src/a", "src/gone", "src/moved"}},
 		{"src", []string{"gone", "../srcx/"}, []string{"src/gone", "srcx/b"}},
-		{"src", []string{filepath.Join(repo.Dir, "-x")}, []string{"-x"}},
+		{"src", []string{repo.Path("-x")}, []string{"-x"}},
 		{".", []string{"[id].ts"}, []string{"[id].ts"}},
 		{".", []string{"old"}, []string{"src/moved"}},
 		{".", []string{"src/same"}, []string{}},
@@ -195,7 +195,7 @@ func TestPaths(t *testing.T) {
 	}
 
 	// A path counts if the reviewed version has it, whatever the disk has.
-	must(t, os.RemoveAll(filepath.Join(repo.Dir, "kept")))
+	consulttest.Must(t, os.RemoveAll(repo.Path("kept")))
 	equal(t, []string{}, gather(t, repo, Spec{Staged: true, Paths: []string{"kept", "kept/k"}}).Coverage.Files)
 }
 
@@ -212,7 +212,7 @@ func TestSubmodules(t *testing.T) {
 	repo.Commit("Add a module")
 	repo.Git("-C", "module", "commit", "--allow-empty", "-m", "Move")
 	nest("nested")
-	must(t, os.Remove(filepath.Join(repo.Dir, "was-file")))
+	consulttest.Must(t, os.Remove(repo.Path("was-file")))
 	nest("was-file")
 
 	want := map[string]reason{"module": submodule, "nested": submodule, "was-file": keep}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -48,16 +49,16 @@ func newWorkspace(t testing.TB, at place, before files) workspace {
 	t.Helper()
 	w := workspace{place: at, root: t.TempDir(), before: before}
 	w.dir = filepath.Join(w.root, at.prefix)
-	must(t, os.MkdirAll(w.dir, 0o755))
+	ct.Must(t, os.MkdirAll(w.dir, 0o755))
 	if at.repository {
 		// The least that git takes for a repository, and much quicker than git init.
-		must(t, os.MkdirAll(filepath.Join(w.root, ".git", "objects"), 0o755))
-		must(t, os.MkdirAll(filepath.Join(w.root, ".git", "refs"), 0o755))
-		must(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644))
+		ct.Must(t, os.MkdirAll(filepath.Join(w.root, ".git", "objects"), 0o755))
+		ct.Must(t, os.MkdirAll(filepath.Join(w.root, ".git", "refs"), 0o755))
+		ct.Must(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644))
 	}
 	for name, text := range before {
-		must(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
-		must(t, os.WriteFile(w.path(name), []byte(text), 0o644))
+		ct.Must(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
+		ct.Must(t, os.WriteFile(w.path(name), []byte(text), 0o644))
 	}
 	return w
 }
@@ -67,7 +68,7 @@ func (w workspace) path(name string) string { return filepath.Join(w.dir, name) 
 func (w workspace) verify(t testing.TB, proposed ...schema.Edit) edits.Result {
 	t.Helper()
 	view, err := tree.Open(w.dir, func(path string) bool { return filepath.Base(path) == "secret" })
-	must(t, err)
+	ct.Must(t, err)
 	defer view.Close()
 	return edits.Verify(view, w.prefix, proposed)
 }
@@ -126,7 +127,7 @@ func (w workspace) gitApply(t testing.TB, patch string) {
 func (w workspace) read(t testing.TB) files {
 	t.Helper()
 	found := files{}
-	must(t, filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
+	ct.Must(t, filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
 		if path == filepath.Join(w.root, ".git") {
 			return fs.SkipDir
 		}
@@ -177,13 +178,6 @@ func create(file, text string) schema.Edit {
 
 func remove(file, oldCode string) schema.Edit {
 	return schema.Edit{Action: schema.Delete, File: file, OldCode: oldCode}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func same[T any](t testing.TB, what string, want, got T) {

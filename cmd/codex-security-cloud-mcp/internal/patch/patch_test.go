@@ -15,21 +15,19 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/gittest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/patch"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
 
 func TestMain(m *testing.M) {
-	gittest.Isolate()
+	ct.IsolateGit()
 	m.Run()
 }
 
-type repo = gittest.Repo
+type repo = *ct.Repo
 
 func newRepo(t *testing.T) repo {
-	return gittest.New(t, map[string]string{"a.txt": "old\n", "other.txt": "other\n", "sub/b.txt": "b\n", ".gitignore": "*.log\n"})
+	return ct.NewRepo(t, map[string]string{"a.txt": "old\n", "other.txt": "other\n", "sub/b.txt": "b\n", ".gitignore": "*.log\n"})
 }
 
 const fixA = "diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
@@ -52,15 +50,15 @@ func diffOf(r repo, edit func()) (diff, tree string) {
 func everything(r repo) map[string]string {
 	all := map[string]string{".git/index": r.Read(".git/index"), ".git/HEAD": r.Read(".git/HEAD"), "refs": r.Git("for-each-ref")}
 	leftovers, err := filepath.Glob(r.Path(".git/index?*"))
-	r.Must(err)
+	ct.Must(r.T, err)
 	all["leftovers"] = fmt.Sprint(leftovers)
-	r.Must(fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, d fs.DirEntry, err error) error {
-		r.Must(err)
+	ct.Must(r.T, fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, d fs.DirEntry, err error) error {
+		ct.Must(r.T, err)
 		if name == ".git" {
 			return fs.SkipDir
 		}
 		info, err := d.Info()
-		r.Must(err)
+		ct.Must(r.T, err)
 		target, _ := os.Readlink(r.Path(name))
 		if all[name] = info.Mode().String() + target; d.Type().IsRegular() {
 			all[name] += r.Read(name)
@@ -68,13 +66,6 @@ func everything(r repo) map[string]string {
 		return nil
 	}))
 	return all
-}
-
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func commit(r repo, diff string) patch.Report {
@@ -94,23 +85,23 @@ func failsCleanly(ctx context.Context, r repo, diff string, phase patch.Phase, t
 	if err == nil || !strings.Contains(err.Error(), text) || report.Phase != phase || report.Commit != "" {
 		r.T.Fatalf("got %v, %+v; want %q in phase %s", err, report, text, phase)
 	}
-	equal(r.T, "repository", everything(r), before)
+	ct.Equal(r.T, "repository", everything(r), before)
 	return report, err.Error()
 }
 
 // everyKind returns a repository that holds unrelated work, and a diff with
 // every kind of change.
 func everyKind(t *testing.T) (r repo, diff, tree string) {
-	r = gittest.New(t, map[string]string{
+	r = ct.NewRepo(t, map[string]string{
 		"a.txt": "old\n", "other.txt": "other\n", ".gitignore": "*.log\n", "*.txt": "glob\n", "old name.txt": "moved\ntext\n",
 		"gone/deep/x": "x\n", "run.sh": "run\n", "was-file": "file\n", "was-dir/y": "y\n", "was-plain": "plain\n", "crlf": "a\r\nb\r\n",
 	})
-	r.Must(os.Symlink("gone", r.Path("was-link")))
-	r.Must(os.Symlink("a.txt", r.Path("link")))
-	r.CommitAll()
+	ct.Must(r.T, os.Symlink("gone", r.Path("was-link")))
+	ct.Must(r.T, os.Symlink("a.txt", r.Path("link")))
+	r.Commit("Add links")
 	diff, tree = diffOf(r, func() {
 		for _, name := range []string{"old name.txt", "gone", "was-file", "was-dir", "was-plain", "was-link", "link"} {
-			r.Must(os.RemoveAll(r.Path(name)))
+			ct.Must(r.T, os.RemoveAll(r.Path(name)))
 		}
 		for name, content := range map[string]string{
 			"a.txt": "new \n", "*.txt": "glob 2\n", "née à/[x] \"q\".txt": "moved\ntext\n", "-rf": "dash\n", ":(top)x": "magic\n", "tab\there": "tab\n",
@@ -118,16 +109,16 @@ func everyKind(t *testing.T) (r repo, diff, tree string) {
 		} {
 			r.Write(name, content)
 		}
-		r.Must(os.Chmod(r.Path("run.sh"), 0o755))
-		r.Must(os.Symlink("a.txt", r.Path("was-plain")))
-		r.Must(os.Symlink("other.txt", r.Path("link")))
+		ct.Must(r.T, os.Chmod(r.Path("run.sh"), 0o755))
+		ct.Must(r.T, os.Symlink("a.txt", r.Path("was-plain")))
+		ct.Must(r.T, os.Symlink("other.txt", r.Path("link")))
 	})
 	r.Write("other.txt", "unsaved work\n")
 	r.Write("notes.txt", "untracked\n")
 	r.Write("planned.txt", "intended\n")
 	r.Git("add", "--intent-to-add", "planned.txt")
-	r.Must(os.Chmod(r.Path("a.txt"), 0o600))
-	r.Must(os.Chmod(r.Path("gone/deep"), 0o700))
+	ct.Must(r.T, os.Chmod(r.Path("a.txt"), 0o600))
+	ct.Must(r.T, os.Chmod(r.Path("gone/deep"), 0o700))
 	return r, diff, tree
 }
 
@@ -140,10 +131,10 @@ func TestCommitsExactlyThePatch(t *testing.T) {
 		"*.txt", "-rf", ":(top)x", "a.txt", "crlf", "empty", "gone/deep/x", "kept.log", "link", "née à/[x] \"q\".txt", "old name.txt", "run.sh",
 		"tab\there", "was-dir", "was-dir/y", "was-file", "was-file/z", "was-link", "was-link/deep/x", "was-plain", "zz.bin",
 	}
-	equal(t, "report", report, patch.Report{Phase: patch.Committing, Head: head, Commit: r.Head(), Touched: files, Changed: files})
-	equal(t, "tree", r.Git("rev-parse", "HEAD^{tree}"), tree)
-	equal(t, "status", r.Git("status", "--porcelain"), " M other.txt\n A planned.txt\n?? notes.txt")
-	equal(t, "leftovers", everything(r)["leftovers"], "[]")
+	ct.Equal(t, "report", report, patch.Report{Phase: patch.Committing, Head: head, Commit: r.Head(), Touched: files, Changed: files})
+	ct.Equal(t, "tree", r.Git("rev-parse", "HEAD^{tree}"), tree)
+	ct.Equal(t, "status", r.Git("status", "--porcelain"), " M other.txt\n A planned.txt\n?? notes.txt")
+	ct.Equal(t, "leftovers", everything(r)["leftovers"], "[]")
 }
 
 func TestAFailedCommitIsUndone(t *testing.T) {
@@ -151,7 +142,7 @@ func TestAFailedCommitIsUndone(t *testing.T) {
 		r, diff, _ := everyKind(t)
 		r.Hook(hook, "git add --all; echo no thanks; exit 1")
 		report, message := failsCleanly(t.Context(), r, diff, patch.Committing, "as they were")
-		equal(t, "stderr", report.Stderr, "no thanks")
+		ct.Equal(t, "stderr", report.Stderr, "no thanks")
 		if !strings.HasSuffix(message, "as they were") {
 			t.Errorf("needless notes: %s", message)
 		}
@@ -177,8 +168,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		"staged":           {func(r repo) { r.Write("other.txt", "x"); r.Git("add", "other.txt") }, fixA, `staged changes in ["other.txt"]`},
 		"modified":         {writes("a.txt"), fixA, `local changes: ["a.txt"]`},
-		"deleted":          {func(r repo) { r.Must(os.Remove(r.Path("a.txt"))) }, fixA, "local changes"},
-		"made executable":  {func(r repo) { r.Must(os.Chmod(r.Path("a.txt"), 0o755)) }, fixA, "local changes"},
+		"deleted":          {func(r repo) { ct.Must(r.T, os.Remove(r.Path("a.txt"))) }, fixA, "local changes"},
+		"made executable":  {func(r repo) { ct.Must(r.T, os.Chmod(r.Path("a.txt"), 0o755)) }, fixA, "local changes"},
 		"rename's source":  {writes("a.txt"), rename("a.txt", "c.txt"), "local changes"},
 		"intent to add":    {func(r repo) { r.Write("n", "x"); r.Git("add", "-N", "n") }, create("n"), "local changes"},
 		"assume-unchanged": {hides("--assume-unchanged"), fixA, "hides local changes"},
@@ -187,7 +178,7 @@ func TestRefusals(t *testing.T) {
 		"ignored":          {writes("n.log"), rename("a.txt", "n.log"), `"n.log" is in the patch's way`},
 		"directory":        {writes("n/x.log"), create("n"), `"n/x.log" is in the patch's way`},
 		"file as a parent": {writes("n"), create("n/x"), `needs "n" to be a directory`},
-		"link as a parent": {func(r repo) { r.Must(os.Symlink(".git", r.Path("n"))) }, create("n/x"), "symbolic link"},
+		"link as a parent": {func(r repo) { ct.Must(r.T, os.Symlink(".git", r.Path("n"))) }, create("n/x"), "symbolic link"},
 		"submodule":        {submodule, create("lib/x"), "submodule"},
 		"nested":           {func(r repo) { r.Write("sub/.git", "gitdir: x") }, create("sub/x"), "another repository"},
 		"merge":            {marks("MERGE_HEAD"), fixA, "a merge is in progress"},
@@ -245,16 +236,16 @@ func TestNotAWorkingTree(t *testing.T) {
 
 func TestFromASubdirectoryOfALinkedWorktree(t *testing.T) {
 	main := newRepo(t)
-	linked := repo{T: t, Dir: filepath.Join(t.TempDir(), "linked tree")}
+	linked := &ct.Repo{T: t, Dir: filepath.Join(t.TempDir(), "linked tree")}
 	main.Git("worktree", "add", "--quiet", "--detach", linked.Dir)
 	main.Write(".git/MERGE_HEAD", main.Head())
 	before := everything(main)
 
-	report := commit(repo{T: t, Dir: linked.Path("sub")}, fixA)
-	equal(t, "commit", report.Commit, linked.Head())
-	equal(t, "file", linked.Read("a.txt"), "new\n")
-	equal(t, "status", linked.Git("status", "--porcelain"), "")
-	equal(t, "main worktree", everything(main), before)
+	report := commit(&ct.Repo{T: t, Dir: linked.Path("sub")}, fixA)
+	ct.Equal(t, "commit", report.Commit, linked.Head())
+	ct.Equal(t, "file", linked.Read("a.txt"), "new\n")
+	ct.Equal(t, "status", linked.Git("status", "--porcelain"), "")
+	ct.Equal(t, "main worktree", everything(main), before)
 }
 
 func TestInheritedVariablesAreIgnored(t *testing.T) {
@@ -264,10 +255,10 @@ func TestInheritedVariablesAreIgnored(t *testing.T) {
 		t.Setenv("GIT_DIR", bystander.Path(".git"))
 		t.Setenv("GIT_WORK_TREE", bystander.Dir)
 		t.Setenv("GIT_INDEX_FILE", bystander.Path(".git/index"))
-		commit(repo{T: t, Dir: r.Dir}, fixA)
+		commit(&ct.Repo{T: t, Dir: r.Dir}, fixA)
 	})
-	equal(t, "file", r.Git("show", "HEAD:a.txt"), "new")
-	equal(t, "other repository", everything(bystander), before)
+	ct.Equal(t, "file", r.Git("show", "HEAD:a.txt"), "new")
+	ct.Equal(t, "other repository", everything(bystander), before)
 }
 
 func TestUserSettingsAlterNeitherPatchNorMessage(t *testing.T) {
@@ -282,32 +273,32 @@ func TestUserSettingsAlterNeitherPatchNorMessage(t *testing.T) {
 	r.Write("a.txt", "old\n") // touched, yet unchanged
 	const message = "--amend $(é)\n\n#12 is the cause"
 	_, err := patch.Commit(t.Context(), r.Dir, strings.Replace(fixA, "+new\n", "+new  ", 1), message)
-	r.Must(err)
-	equal(t, "file", r.Read("a.txt"), "new  \n")
-	equal(t, "message", r.Git("log", "-1", "--format=%B"), message+"\n")
-	equal(t, "status", r.Git("status", "--porcelain"), "")
+	ct.Must(r.T, err)
+	ct.Equal(t, "file", r.Read("a.txt"), "new  \n")
+	ct.Equal(t, "message", r.Git("log", "-1", "--format=%B"), message+"\n")
+	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
 }
 
 func TestConvertedLineEndings(t *testing.T) {
 	r := newRepo(t)
 	r.Git("config", "core.autocrlf", "true")
-	r.Must(os.Remove(r.Path("a.txt")))
+	ct.Must(r.T, os.Remove(r.Path("a.txt")))
 	r.Git("checkout", "a.txt")
 	r.Hook("pre-commit", "exit 1")
 	failsCleanly(t.Context(), r, fixA, patch.Committing, "as they were")
 
 	r.Hook("pre-commit", "exit 0")
 	commit(r, fixA)
-	equal(t, "on disk", r.Read("a.txt"), "new\r\n")
-	equal(t, "committed", r.Git("show", "HEAD:a.txt"), "new")
+	ct.Equal(t, "on disk", r.Read("a.txt"), "new\r\n")
+	ct.Equal(t, "committed", r.Git("show", "HEAD:a.txt"), "new")
 }
 
 func TestAHookMayFormatTheTouchedFiles(t *testing.T) {
 	r := newRepo(t)
 	r.Hook("pre-commit", "grep -q new a.txt && echo formatted >a.txt && git add a.txt")
 	commit(r, fixA)
-	equal(t, "committed", r.Git("show", "HEAD:a.txt"), "formatted")
-	equal(t, "status", r.Git("status", "--porcelain"), "")
+	ct.Equal(t, "committed", r.Git("show", "HEAD:a.txt"), "formatted")
+	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
 }
 
 func TestAHookMayNotAddOtherFiles(t *testing.T) {
@@ -320,8 +311,8 @@ func TestAHookMayNotAddOtherFiles(t *testing.T) {
 func TestAHookMayCommitAfterwards(t *testing.T) {
 	r := newRepo(t)
 	r.Hook("post-commit", "test -e stamp || { touch stamp; git add stamp; git commit -qm Stamp; }")
-	equal(t, "commit", commit(r, fixA).Commit, r.Git("rev-parse", "HEAD^"))
-	equal(t, "status", r.Git("status", "--porcelain"), "")
+	ct.Equal(t, "commit", commit(r, fixA).Commit, r.Git("rev-parse", "HEAD^"))
+	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
 }
 
 func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
@@ -332,8 +323,8 @@ func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
 	if saved == nil {
 		t.Fatalf("got %v", err)
 	}
-	equal(t, "saved edit", r.Git("show", saved[1]), "typed meanwhile")
-	equal(t, "status", r.Git("status", "--porcelain", "-uall"), " M other.txt\n?? dir/mine")
+	ct.Equal(t, "saved edit", r.Git("show", saved[1]), "typed meanwhile")
+	ct.Equal(t, "status", r.Git("status", "--porcelain", "-uall"), " M other.txt\n?? dir/mine")
 }
 
 // cancelledIn returns a context that ends once the hook is running. The hook
@@ -341,7 +332,7 @@ func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
 func cancelledIn(r repo, hook, prelude string) context.Context {
 	dir := r.T.TempDir()
 	running, never := filepath.Join(dir, "running"), filepath.Join(dir, "never")
-	r.Must(errors.Join(syscall.Mkfifo(running, 0o600), syscall.Mkfifo(never, 0o600)))
+	ct.Must(r.T, errors.Join(syscall.Mkfifo(running, 0o600), syscall.Mkfifo(never, 0o600)))
 	r.Hook(hook, fmt.Sprintf("%s\ncat %q %q >%q", prelude, "other.txt", never, running))
 	ctx, cancel := context.WithCancel(r.T.Context())
 	go func() {
@@ -364,9 +355,9 @@ func TestCancellingLetsAHookCleanUpAndUndoesThePatch(t *testing.T) {
 func TestCancellingAfterTheCommitReportsIt(t *testing.T) {
 	r := newRepo(t)
 	report, err := patch.Commit(cancelledIn(r, "post-commit", ""), r.Dir, fixA, "Fix it")
-	r.Must(err)
-	equal(t, "commit", report.Commit, r.Head())
-	equal(t, "status", r.Git("status", "--porcelain"), "")
+	ct.Must(r.T, err)
+	ct.Equal(t, "commit", report.Commit, r.Head())
+	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
 }
 
 func TestConcurrentCallsTakeTurns(t *testing.T) {
@@ -376,11 +367,11 @@ func TestConcurrentCallsTakeTurns(t *testing.T) {
 		calls.Go(func() {
 			name := fmt.Sprint("n", i)
 			report, err := patch.Commit(t.Context(), r.Dir, create(name), "Fix it")
-			equal(t, "error", err, nil)
-			equal(t, "changed", report.Changed, []string{name})
+			ct.Equal(t, "error", err, nil)
+			ct.Equal(t, "changed", report.Changed, []string{name})
 		})
 	}
 	calls.Wait()
-	equal(t, "commits", r.Git("rev-list", "--count", "HEAD"), "5")
-	equal(t, "status", r.Git("status", "--porcelain"), "")
+	ct.Equal(t, "commits", r.Git("rev-list", "--count", "HEAD"), "5")
+	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
 }

@@ -9,12 +9,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
-
-const moduleRoot = "../../../.."
 
 // heading is how a result about a sample finding starts.
 func heading(id string, version int, status string) string {
@@ -34,36 +32,19 @@ func wantLastRequest(t *testing.T, service *cloudtest.Service, want string) {
 }
 
 func TestDefinitionsMatchTheirSnapshots(t *testing.T) {
-	dir := filepath.Join(moduleRoot, "testdata/snapshots/security-cloud")
 	s := connect(t, cloudtest.New().DirectClient(t))
-	for name, tool := range s.tools {
-		path, got := filepath.Join(dir, name+".json"), toJSON(t, tool)+"\n"
-		if os.Getenv("UPDATE_SNAPSHOTS") == "1" {
-			must(t, os.MkdirAll(dir, 0o755))
-			must(t, os.WriteFile(path, []byte(got), 0o644))
-		}
-		want, err := os.ReadFile(path)
-		must(t, err)
-		if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
-			t.Errorf("%s changed; if that is meant, run with UPDATE_SNAPSHOTS=1 (-want +got):\n%s", name, diff)
-		}
-		if strings.Contains(got, `"$ref"`) || strings.Contains(got, `"type": [`) {
-			t.Errorf("%s has a $ref or a list of types", name)
-		}
-	}
-	if snapshots, _ := os.ReadDir(dir); len(snapshots) != len(s.tools) {
-		t.Errorf("%d snapshots for %d tools", len(snapshots), len(s.tools))
-	}
+	s.MatchSnapshots("security-cloud", strings.Fields(s.ToolNames())...)
+	snapshots, _ := os.ReadDir(filepath.Join(ct.ModuleDir(), "testdata/snapshots/security-cloud"))
+	ct.Equal(t, "snapshots", len(snapshots), len(s.Tools))
 }
 
 func TestTheManualNamesEveryToolAndArgument(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(moduleRoot, "docs/security-cloud.md"))
-	must(t, err)
-	for name, tool := range connect(t, cloudtest.New().DirectClient(t)).tools {
-		_, rest, _ := strings.Cut(string(manual), "\n| `"+name+"`")
+	manual := ct.Page(t, "security-cloud.md")
+	for name, tool := range connect(t, cloudtest.New().DirectClient(t)).Tools {
+		_, rest, _ := strings.Cut(manual, "\n| `"+name+"`")
 		row, _, _ := strings.Cut(rest, "\n")
-		for argument := range tool.InputSchema.(map[string]any)["properties"].(map[string]any) {
-			contains(t, name+row, "`"+argument+"`")
+		for _, argument := range servetest.Properties(tool.InputSchema) {
+			ct.Contains(t, name+row, "`"+argument+"`")
 		}
 	}
 }
@@ -75,7 +56,7 @@ func TestListSecurityMetadata(t *testing.T) {
 	s := connect(t, service.Client(t))
 	s.answers("list_security_metadata", `{"repo":"https://example.com/b","forceRefreshRepos":true}`,
 		`{"repos":["https://example.com/acme/shop","https://example.com/b"],"authors":[{"name":"bo","email":"bo@example.com"}]}`)
-	contains(t, fmt.Sprint(service.Requests()), "/list-accessible-repos?force_refresh=true", "/list-authors?limit=100&repo=https")
+	ct.Contains(t, fmt.Sprint(service.Requests()), "/list-accessible-repos?force_refresh=true", "/list-authors?limit=100&repo=https")
 
 	service.Intercept(cloudtest.Reply(200, `{}`))
 	s.refuses("list_security_metadata", `{}`, "bad_reply: ")
