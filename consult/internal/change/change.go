@@ -36,8 +36,7 @@ const (
 type Spec struct {
 	// Dir is an absolute directory anywhere in a working tree.
 	Dir string
-	// Env is the whole environment for git, PATH included; nil means this
-	// process's own.
+	// Env is the whole environment for git, PATH included.
 	Env []string
 	// Base compares the working tree, untracked files included, with the merge
 	// base of this revision and HEAD.

@@ -48,7 +48,7 @@ func (f *Finder) Find(env config.Env) (*CLI, error) {
 	info, err := os.Stat(path)
 	if ext := strings.ToLower(filepath.Ext(path)); err != nil || ext == ".cmd" || ext == ".bat" {
 		// A batch file would pass our arguments through cmd.exe, which is a shell.
-		return nil, schema.Failf(schema.CodexMissing, "%s does not lead to Codex's native binary. %s", found, InstallFix)
+		return nil, schema.Failf(schema.CodexMissing, "%s does not lead to Codex's native binary. %s", found, installFix)
 	}
 	for {
 		last := f.last.Load()

@@ -10,11 +10,12 @@ import (
 	"slices"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// InstallFix says how to get Codex.
-const InstallFix = "Install it with `npm install -g @openai/codex`, or set ASK_CODEX_BIN to its path"
+// installFix says how to get Codex.
+const installFix = "Install it with `npm install -g @openai/codex`, or set ASK_CODEX_BIN to its path"
 
 // systemFolders hold Codex when it is installed for every user.
 var systemFolders = []string{
@@ -31,7 +32,7 @@ func Locate(env config.Env, bin string) (string, error) {
 		if found := programIn([]string{filepath.Dir(path)}, filepath.Base(path)); found != "" {
 			return found, nil
 		}
-		return "", schema.Failf(schema.CodexMissing, "ASK_CODEX_BIN is %s, which is not a program that can be run. %s", bin, InstallFix)
+		return "", schema.Failf(schema.CodexMissing, "ASK_CODEX_BIN is %s, which is not a program that can be run. %s", bin, installFix)
 	}
 	if found := programIn(folders, name); found != "" {
 		return found, nil
@@ -39,31 +40,15 @@ func Locate(env config.Env, bin string) (string, error) {
 	if found := programIn(append(userFolders(env), systemFolders...), name); found != "" {
 		return found, nil
 	}
-	return "", schema.Failf(schema.CodexMissing, "the Codex CLI (%s) is not on PATH or in the usual install folders. %s", name, InstallFix)
+	return "", schema.Failf(schema.CodexMissing, "the Codex CLI (%s) is not on PATH or in the usual install folders. %s", name, installFix)
 }
 
+// programIn is [proc.Find] with the extensions that Codex is installed under on Windows.
 func programIn(folders []string, name string) string {
-	suffixes := []string{""}
 	if runtime.GOOS == "windows" && filepath.Ext(name) == "" {
-		suffixes = []string{".exe", ".cmd"}
+		return proc.Find(folders, name+".exe", name+".cmd")
 	}
-	for _, folder := range folders {
-		// A relative entry would run whatever the repository under review calls codex.
-		if !filepath.IsAbs(folder) {
-			continue
-		}
-		for _, suffix := range suffixes {
-			if path := filepath.Join(folder, name+suffix); isProgram(path) {
-				return path
-			}
-		}
-	}
-	return ""
-}
-
-func isProgram(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (runtime.GOOS == "windows" || info.Mode()&0o111 != 0)
+	return proc.Find(folders, name)
 }
 
 func userFolders(env config.Env) []string {

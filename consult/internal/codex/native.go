@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
 )
 
 // shimTarget finds the launcher in the scripts that npm writes on Windows and
@@ -26,17 +28,17 @@ func native(path string) string {
 	if err != nil || filepath.Base(launcher) != "codex.js" {
 		return path
 	}
-	system := map[string][3]string{
+	system := map[string]struct{ npm, rust, program string }{
 		"linux":   {"linux", "unknown-linux-musl", "codex"},
 		"darwin":  {"darwin", "apple-darwin", "codex"},
 		"windows": {"win32", "pc-windows-msvc", "codex.exe"},
 	}[runtime.GOOS]
-	cpu := map[string][2]string{"amd64": {"x64", "x86_64"}, "arm64": {"arm64", "aarch64"}}[runtime.GOARCH]
-	platformPackage := "node_modules/@openai/codex-" + system[0] + "-" + cpu[0]
-	binary := filepath.Join("vendor", cpu[1]+"-"+system[1], "bin", system[2])
+	cpu := map[string]struct{ npm, rust string }{"amd64": {"x64", "x86_64"}, "arm64": {"arm64", "aarch64"}}[runtime.GOARCH]
+	platformPackage := "node_modules/@openai/codex-" + system.npm + "-" + cpu.npm
+	binary := filepath.Join("vendor", cpu.rust+"-"+system.rust, "bin", system.program)
 	// Node looks for a package in node_modules at each level above the script.
 	for dir := filepath.Dir(launcher); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if candidate := filepath.Join(dir, platformPackage, binary); isProgram(candidate) {
+		if candidate := filepath.Join(dir, platformPackage, binary); proc.IsProgram(candidate) {
 			return candidate
 		}
 	}

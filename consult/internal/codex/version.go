@@ -58,11 +58,11 @@ func (c *CLI) askVersion(ctx context.Context, cfg *config.Config) (string, error
 	if ctx.Err() != nil {
 		return "", err
 	} else if err != nil {
-		return "", schema.Failf(schema.CodexMissing, "%s does not run: %s. %s", c.Path, brief(err.Error()), InstallFix)
+		return "", schema.Failf(schema.CodexMissing, "%s does not run: %s. %s", c.Path, brief(err.Error()), installFix)
 	}
 	_, version, _ := strings.Cut(string(out), "codex-cli ")
 	if version, _, _ = strings.Cut(version, "\n"); len(versionNumbers(version)) < 3 {
-		return "", schema.Failf(schema.CodexMissing, "%s is not the Codex CLI: its version is %.80q. %s", c.Path, out, InstallFix)
+		return "", schema.Failf(schema.CodexMissing, "%s is not the Codex CLI: its version is %.80q. %s", c.Path, out, installFix)
 	}
 	return strings.TrimSpace(version), nil
 }

@@ -25,8 +25,8 @@ var ErrNotInstalled = errors.New("git is not on PATH")
 // others could choose another repository, write a trace or name a program.
 var inherited = []string{"GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM"}
 
-// empty names a variable whose value is the empty string.
-const empty = "ASK_CODEX_EMPTY"
+// emptyVariable is set to the empty string, for --config-env.
+const emptyVariable = "ASK_CODEX_EMPTY"
 
 var (
 	fixedEnv = []string{
@@ -35,7 +35,7 @@ var (
 		"GIT_LITERAL_PATHSPECS=1",
 		"GIT_NO_LAZY_FETCH=1",
 		"GIT_ALLOW_PROTOCOL=none", // for a git that does not know the one above
-		empty + "=",
+		emptyVariable + "=",
 	}
 	fixedOptions = []string{
 		"--no-pager",
@@ -56,11 +56,8 @@ type Client struct {
 }
 
 // New returns a client for the repository around dir. It starts no process.
-// env is the whole environment; nil means this process's own.
+// env is the whole environment.
 func New(dir string, env []string) (*Client, error) {
-	if env == nil {
-		env = os.Environ()
-	}
 	c := &Client{dir: dir, options: fixedOptions}
 	var path string
 	for _, entry := range env {
@@ -79,32 +76,35 @@ func New(dir string, env []string) (*Client, error) {
 		}
 	}
 	c.env = append(c.env, fixedEnv...)
-	if c.program = find(path); c.program == "" {
+	program := "git"
+	if runtime.GOOS == "windows" {
+		program = "git.exe"
+	}
+	if c.program = proc.Find(filepath.SplitList(path), program); c.program == "" {
 		return nil, ErrNotInstalled
 	}
 	return c, nil
 }
 
-// find looks for git in the absolute directories of path. A relative one could
-// lead to a program in the repository under review.
-func find(path string) string {
-	name, runnable := "git", os.FileMode(0o111)
-	if runtime.GOOS == "windows" {
-		name, runnable = "git.exe", os.ModePerm
+func (c *Client) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	cmd := proc.Command{Path: c.program, Args: slices.Concat(c.options, args), Dir: c.dir, Env: c.env, Stdin: stdin, Stdout: stdout}
+	if _, err := cmd.Run(ctx); err != nil {
+		return fmt.Errorf("git %s: %w", args[0], err)
 	}
-	for _, dir := range filepath.SplitList(path) {
-		program := filepath.Join(dir, name)
-		if info, err := os.Stat(program); err == nil && filepath.IsAbs(dir) && !info.IsDir() && info.Mode()&runnable != 0 {
-			return program
-		}
-	}
-	return ""
+	return nil
+}
+
+func (c *Client) output(ctx context.Context, args ...string) (string, error) {
+	var out strings.Builder
+	err := c.run(ctx, nil, &out, args...)
+	return out.String(), err
 }
 
 // stream runs git and hands its output to read, which may take its time. If
 // read fails, git is ended.
 func (c *Client) stream(ctx context.Context, stdin io.Reader, read func(*bufio.Reader) error, args ...string) error {
-	// With a pipe of our own, output that is still unread when git exits is kept.
+	// Git writes straight to this pipe, so nothing copies its output, and no
+	// deadline applies to what is still unread when it exits.
 	r, w, err := os.Pipe()
 	if err != nil {
 		return err
@@ -115,9 +115,7 @@ func (c *Client) stream(ctx context.Context, stdin io.Reader, read func(*bufio.R
 	exited := make(chan error, 1)
 	go func() {
 		defer w.Close()
-		cmd := proc.Command{Path: c.program, Args: slices.Concat(c.options, args), Dir: c.dir, Env: c.env, Stdin: stdin, Stdout: w}
-		_, err := cmd.Run(ctx)
-		exited <- err
+		exited <- c.run(ctx, stdin, w, args...)
 	}()
 	readErr := read(bufio.NewReaderSize(r, 64<<10))
 	if readErr != nil {
@@ -125,18 +123,9 @@ func (c *Client) stream(ctx context.Context, stdin io.Reader, read func(*bufio.R
 	}
 	// A git that died explains a short read better than the short read does.
 	if err := <-exited; err != nil && !errors.Is(err, readErr) {
-		return fmt.Errorf("git %s: %w", args[0], err)
+		return err
 	}
 	return readErr
-}
-
-func (c *Client) output(ctx context.Context, args ...string) (string, error) {
-	var out strings.Builder
-	err := c.stream(ctx, nil, func(r *bufio.Reader) error {
-		_, err := r.WriteTo(&out)
-		return err
-	}, args...)
-	return out.String(), err
 }
 
 // foundNothing reports whether err is git's way to give an empty answer.

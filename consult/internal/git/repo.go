@@ -79,7 +79,7 @@ func (r *Repo) configure(config string) {
 			continue
 		}
 		// Unlike -c, this option takes a filter with "=" in its name.
-		r.options = append(r.options, "--config-env="+key+"="+empty)
+		r.options = append(r.options, "--config-env="+key+"="+emptyVariable)
 	}
 }
 
