@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +21,7 @@ type rule struct {
 // so that nothing attached to a prompt gets round the profile. Denials that
 // are relative to the workspace also hold below the repository's top and others.
 func (c *Config) Denied(others ...string) func(path string) bool {
-	rules := c.profileRules(append(slices.Clip(others), RepositoryTop(c.Dir)))
+	rules := c.profileRules(append(slices.Clip(others), repositoryTop(c.Dir)))
 	for _, file := range c.keyFiles() {
 		rules = append(rules, rulesAt(file, "", false)...)
 	}
@@ -47,21 +48,21 @@ func denies(rules []rule, readable bool, path string) bool {
 
 func (c *Config) profileRules(others []string) (rules []rule) {
 	for _, path := range c.Managed.deniedReads {
-		rules = append(rules, c.rules(Place{Base: path}, false, nil)...)
+		rules = append(rules, c.placeRules(Place{Base: path}, false, nil)...)
 	}
 	for place, readable := range c.Reads.Entries {
-		rules = append(rules, c.rules(place, readable, others)...)
+		rules = append(rules, c.placeRules(place, readable, others)...)
 	}
 	return rules
 }
 
-func (c *Config) rules(place Place, readable bool, others []string) []rule {
+func (c *Config) placeRules(place Place, readable bool, others []string) []rule {
 	var dirs []string
 	switch place.Base {
 	case ":root":
 		dirs = []string{filepath.VolumeName(c.Dir) + string(filepath.Separator)}
 	case ":tmpdir":
-		dirs = []string{os.TempDir()}
+		dirs = []string{cmp.Or(c.Env.Get("TMPDIR"), os.TempDir())}
 	case ":slash_tmp":
 		dirs = []string{"/tmp"}
 	case ":workspace_roots", ":project_roots":

@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// RepositoryTop returns the nearest directory at or above dir that is a
+// repositoryTop returns the nearest directory at or above dir that is a
 // repository, or dir if there is none.
-func RepositoryTop(dir string) string { return nearest(dir, []string{".git"}) }
+func repositoryTop(dir string) string { return nearest(dir, []string{".git"}) }
 
 // RepositoryPrefix returns dir's path below its repository's top, as git spells
 // it: "sub/dir/", or "" at the top.
 func RepositoryPrefix(dir string) string {
 	dir = resolve(dir)
-	rel, _ := filepath.Rel(RepositoryTop(dir), dir)
+	rel, _ := filepath.Rel(repositoryTop(dir), dir)
 	return strings.TrimPrefix(filepath.ToSlash(rel)+"/", "./")
 }
 
@@ -62,10 +62,10 @@ func (c *Config) trustedProjectFiles() (files []string) {
 // trust returns the level that the user gave a directory of the project, else
 // its root, else its main checkout. Trust in any other ancestor does not count.
 func (c *Config) trust(dir string) string {
-	for _, key := range []string{dir, c.project[0], mainCheckout(RepositoryTop(dir))} {
+	for _, key := range []string{dir, c.project[0], mainCheckout(repositoryTop(dir))} {
 		for _, l := range slices.Backward(c.layers) {
 			for path, project := range l.Projects {
-				if project.Trust != "" && c.names(path, key) {
+				if project.Trust != "" && c.leadsTo(path, key) {
 					return project.Trust
 				}
 			}
@@ -74,8 +74,8 @@ func (c *Config) trust(dir string) string {
 	return ""
 }
 
-// names reports whether path is the resolved directory dir, or is the way that the caller reached it.
-func (c *Config) names(path, dir string) bool {
+// leadsTo reports whether path is the resolved directory dir, or is the way that the caller reached it.
+func (c *Config) leadsTo(path, dir string) bool {
 	path = filepath.Clean(path)
 	return fold(path) == fold(dir) || within(path, c.Dir) && fold(resolve(path)) == fold(dir)
 }
