@@ -23,9 +23,6 @@ var Severities = []Severity{Critical, High, Medium, Low}
 // Rank orders severities: 0 is the worst. An unknown one has rank -1.
 func (s Severity) Rank() int { return slices.Index(Severities, s) }
 
-// Validate names the valid severities if s is not one of them.
-func (s Severity) Validate() error { return checkEnum(s, Severities) }
-
 // JSONSchema lists the valid severities.
 func (Severity) JSONSchema() *jsonschema.Schema { return Enum(Severities...) }
 

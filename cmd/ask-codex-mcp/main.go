@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/render"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/tools"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/program"
@@ -38,7 +37,7 @@ func main() {
 	if ctx.Err() != nil {
 		err = exitError{errors.New("interrupted"), exitFailed}
 	}
-	fmt.Fprintln(os.Stderr, "ask-codex-mcp:", render.Safe(err.Error()))
+	note("ask-codex-mcp: %v", err)
 	os.Exit(exitCode(err))
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,7 +14,7 @@ import (
 
 func serveStdio(cmd *cobra.Command, s settings.Settings, server func(*tools.Kit) *mcp.Server) error {
 	if isTerminal(os.Stdin) {
-		fmt.Fprintln(os.Stderr, "This is an MCP server, and it is waiting for a client on stdin. See --help for the commands; Ctrl-C stops it.")
+		note("This is an MCP server, and it is waiting for a client on stdin. See --help for the commands; Ctrl-C stops it.")
 	}
 	kit := tools.NewKit(s)
 	defer kit.Close()
@@ -29,7 +28,11 @@ func agentsCommand() *cobra.Command {
 		Long:  "Serve each [agents.NAME] table of a TOML file as MCP tools or, without FILE, one agent from the CODEX_ variables.",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: withSettings(func(cmd *cobra.Command, args []string, s settings.Settings) error {
-			team, err := agents.Load(append(args, "")[0], os.Getenv)
+			var file string
+			if len(args) > 0 {
+				file = args[0]
+			}
+			team, err := agents.Load(file, os.Getenv)
 			if err != nil {
 				return err
 			}

@@ -28,7 +28,8 @@ func decodeArguments[In any](raw json.RawMessage, s *jsonschema.Schema) (In, err
 	if err != nil {
 		return in, err
 	}
-	return in, fastjson.Unmarshal(repaired, &in)
+	err = fastjson.Unmarshal(repaired, &in)
+	return in, err
 }
 
 func repairObject(args map[string]any, s *jsonschema.Schema) error {

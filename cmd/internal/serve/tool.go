@@ -29,12 +29,11 @@ type Spec[In, Out any] struct {
 // Tool is a [Spec] with its types turned into schemas, ready to be served.
 type Tool struct {
 	mcp.Tool
-	Input, Output *jsonschema.Schema
-	Handler       Handler
+	// Output may be extended until the tool is served.
+	Output *jsonschema.Schema
+	input  *jsonschema.Schema
+	run    func(context.Context, *Call) (*mcp.CallToolResult, error)
 }
-
-// Handler answers one call of a tool.
-type Handler func(context.Context, *Call) (*mcp.CallToolResult, error)
 
 // Tool makes the spec's schemas and its handler.
 func (s Spec[In, Out]) Tool() Tool {
@@ -52,9 +51,9 @@ func (s Spec[In, Out]) Handle(handle func(context.Context, *Call, In) (*mcp.Call
 	input := schema.For[In]()
 	return Tool{
 		Tool:   mcp.Tool{Name: s.Name, Description: s.Description, Annotations: &s.Annotations, Meta: s.Meta},
-		Input:  input,
+		input:  input,
 		Output: schema.For[Out](),
-		Handler: func(ctx context.Context, call *Call) (*mcp.CallToolResult, error) {
+		run: func(ctx context.Context, call *Call) (*mcp.CallToolResult, error) {
 			in, err := decodeArguments[In](call.request.Params.Arguments, input)
 			if err != nil {
 				return nil, schema.Failf(schema.InvalidInput, "%v", err)
@@ -66,8 +65,11 @@ func (s Spec[In, Out]) Handle(handle func(context.Context, *Call, In) (*mcp.Call
 
 // Result carries out as structured content, and as text rendered as in [Spec].
 func Result[Out any](out Out, text func(Out) string) (*mcp.CallToolResult, error) {
+	content := &mcp.TextContent{}
+	result := &mcp.CallToolResult{StructuredContent: out, Content: []mcp.Content{content}}
 	if text != nil {
-		return &mcp.CallToolResult{StructuredContent: out, Content: []mcp.Content{&mcp.TextContent{Text: text(out)}}}, nil
+		content.Text = text(out)
+		return result, nil
 	}
 	var asJSON strings.Builder
 	encoder := json.NewEncoder(&asJSON)
@@ -75,12 +77,13 @@ func Result[Out any](out Out, text func(Out) string) (*mcp.CallToolResult, error
 	if err := encoder.Encode(out); err != nil {
 		return nil, err
 	}
-	return Result(out, func(Out) string { return asJSON.String() })
+	content.Text = asJSON.String()
+	return result, nil
 }
 
 // definition holds the schemas as JSON, because the SDK marshals each several times.
 func (t Tool) definition() *mcp.Tool {
-	t.InputSchema, t.OutputSchema = mustJSON(t.Input), mustJSON(t.Output)
+	t.InputSchema, t.OutputSchema = mustJSON(t.input), mustJSON(t.Output)
 	return &t.Tool
 }
 
@@ -95,7 +98,7 @@ func mustJSON(s *jsonschema.Schema) json.RawMessage {
 func (t Tool) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	call := &Call{request: request}
 	defer call.startHeartbeat(ctx)()
-	result, err := t.Handler(ctx, call)
+	result, err := t.run(ctx, call)
 	if _, isProtocol := errors.AsType[*jsonrpc.Error](err); err == nil || isProtocol {
 		return result, err
 	}

@@ -36,5 +36,6 @@ func Ping(ctx context.Context) (response schema.PingResponse, err error) {
 	if err != nil {
 		return response, err
 	}
-	return response, json.Unmarshal(structured, &response)
+	err = json.Unmarshal(structured, &response)
+	return response, err
 }

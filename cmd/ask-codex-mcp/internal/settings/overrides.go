@@ -52,11 +52,3 @@ func (o Overrides) Check() error {
 		Named("model_reasoning_effort", o.Effort.Validate()),
 	)
 }
-
-// Named puts a setting's name before its error, if there is one.
-func Named(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}

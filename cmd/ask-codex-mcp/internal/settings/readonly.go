@@ -6,16 +6,16 @@ import (
 	"strings"
 )
 
-// ReadOnly is the only sandbox mode.
-const ReadOnly = "read-only"
+// readOnly is the only sandbox mode.
+const readOnly = "read-only"
 
-// CheckSandbox refuses any sandbox mode but [ReadOnly], with advice on how else
+// CheckSandbox refuses any sandbox mode but [readOnly], with advice on how else
 // to get changes. Empty means unset.
 func CheckSandbox(mode, advice string) error {
-	if mode == "" || mode == ReadOnly {
+	if mode == "" || mode == readOnly {
 		return nil
 	}
-	return fmt.Errorf("%.80q is refused, because this server is read-only and never lets Codex write. Set it to %s. %s", mode, ReadOnly, advice)
+	return fmt.Errorf("%.80q is refused, because this server is read-only and never lets Codex write. Set it to %s. %s", mode, readOnly, advice)
 }
 
 // CheckApproval accepts Codex's approval policies, which all run as never:

@@ -60,13 +60,19 @@ func Load(getenv func(string) string, log io.Writer) (Settings, error) {
 func Read(getenv func(string) string, variables []Variable) error {
 	var errs []error
 	for _, v := range variables {
-		if value := getenv(v.Name); strings.TrimSpace(value) != "" {
-			if err := v.Set(strings.TrimSpace(value)); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", v.Name, err))
-			}
+		if value := strings.TrimSpace(getenv(v.Name)); value != "" {
+			errs = append(errs, Named(v.Name, v.Set(value)))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// Named puts a setting's name before its error, if there is one.
+func Named(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 // Text stores a value as it is.

@@ -44,7 +44,7 @@ func (a *attempt) commit(ctx context.Context, staged []string) error {
 
 // takeBack moves HEAD off a commit that is not the patch, unless HEAD has moved on.
 func (a *attempt) takeBack(ctx context.Context, tip string, changed []string) error {
-	problem := fmt.Sprintf("a hook changed which files were committed, to %s", some(changed))
+	problem := fmt.Sprintf("a hook changed which files were committed, to %s", firstFew(changed))
 	if _, err := a.git.run(ctx, "", "update-ref", "-m", "take back a commit that a hook altered", "HEAD", a.report.Head, tip); err != nil {
 		return fmt.Errorf("%s, and commit %s could not be taken back (%w); check git log", problem, tip, err)
 	}

@@ -78,8 +78,8 @@ func parents(name string) []string {
 	return dirs
 }
 
-// some names the first few paths, for a message.
-func some(paths []string) string {
+// firstFew names the first few paths, for a message.
+func firstFew(paths []string) string {
 	const most = 10
 	if len(paths) > most {
 		return fmt.Sprintf("%q and %d more", paths[:most], len(paths)-most)

@@ -43,7 +43,7 @@ func checkIdle(ctx context.Context, g git, gitDir string) error {
 func checkNothingStaged(ctx context.Context, g git) error {
 	staged, err := g.staged(ctx)
 	if len(staged) > 0 {
-		return fmt.Errorf("there are staged changes in %s; commit, stash or unstage them first", some(staged))
+		return fmt.Errorf("there are staged changes in %s; commit, stash or unstage them first", firstFew(staged))
 	}
 	return err
 }
@@ -99,7 +99,7 @@ func (a *attempt) checkUnmodified(ctx context.Context) error {
 		}
 	}
 	if len(modified) > 0 {
-		return fmt.Errorf("the patch touches files with local changes: %s; commit or stash them first", some(modified))
+		return fmt.Errorf("the patch touches files with local changes: %s; commit or stash them first", firstFew(modified))
 	}
 	return nil
 }
@@ -131,21 +131,4 @@ func (a *attempt) checkOutOfTheWay(name string, index map[string]tracked) error 
 func (a *attempt) touches(name string) bool {
 	_, found := slices.BinarySearch(a.report.Touched, name)
 	return found
-}
-
-// stamp tells one version of a file from the next. It is zero for a missing file.
-type stamp struct{ size, modified int64 }
-
-// readDirty stamps the files that differ from the index, and the untracked ones
-// that are not ignored.
-func (a *attempt) readDirty(ctx context.Context) (map[string]stamp, error) {
-	names, err := a.git.records(ctx, "", "ls-files", "--modified", "--others", "--exclude-standard", "-z")
-	dirty := make(map[string]stamp, len(names))
-	for _, name := range names {
-		dirty[name] = stamp{}
-		if info, err := a.root.Lstat(name); err == nil {
-			dirty[name] = stamp{info.Size(), info.ModTime().UnixNano()}
-		}
-	}
-	return dirty, err
 }

@@ -3,8 +3,6 @@ package patch
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -23,7 +21,7 @@ func (a *attempt) rollBack(ctx context.Context) string {
 	}
 	notes = append(notes, saved...)
 	if others := a.editedElsewhere(ctx); len(others) > 0 {
-		notes = append(notes, fmt.Sprintf("A hook or another program changed %s meanwhile, which was left alone", some(others)))
+		notes = append(notes, fmt.Sprintf("A hook or another program changed %s meanwhile, which was left alone", firstFew(others)))
 	}
 	return strings.Join(notes, ". ")
 }
@@ -46,21 +44,4 @@ func (a *attempt) restore(ctx context.Context) (saved []string, err error) {
 		saved = append(saved, fmt.Sprintf("%q held something other than the patched text; `git show %s` prints that version", name, strings.TrimSpace(hash)))
 	}
 	return saved, a.before.restore(a.root, now)
-}
-
-// editedElsewhere lists the untouched files that changed during the attempt, as
-// far as that can be found out.
-func (a *attempt) editedElsewhere(ctx context.Context) []string {
-	a.git.index = ""
-	now, err := a.readDirty(ctx)
-	if err != nil {
-		return nil
-	}
-	either := maps.Clone(now)
-	maps.Copy(either, a.dirty)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(name string) bool {
-		was, wasDirty := a.dirty[name]
-		is, isDirty := now[name]
-		return a.touches(name) || wasDirty == isDirty && was == is
-	})
 }

@@ -9,8 +9,8 @@ import (
 
 // The phases before and after those of [patch.Commit].
 const (
-	fetching     patch.Phase = "fetch"
-	closingPhase patch.Phase = "close"
+	fetchPhase patch.Phase = "fetch"
+	closePhase patch.Phase = "close"
 )
 
 // applyFailure holds what an assistant needs to take over from a failed apply.

@@ -49,7 +49,7 @@ func applyPatch(client *cloud.Client) serve.Tool {
 			if err != nil {
 				return applied{}, err
 			}
-			return land(ctx, call, client, in, dir)
+			return commitAndClose(ctx, call, client, in, dir)
 		},
 	}.Tool()
 }
@@ -72,16 +72,16 @@ func checkoutPath(ctx context.Context, call *serve.Call, path string) (string, e
 	return filepath.Abs(filepath.Join(root, path))
 }
 
-func land(ctx context.Context, call *serve.Call, client *cloud.Client, in applyArgs, dir string) (applied, error) {
+func commitAndClose(ctx context.Context, call *serve.Call, client *cloud.Client, in applyArgs, dir string) (applied, error) {
 	failure := applyFailure{Finding: heading{FindingID: in.FindingID}}
 	f, err := client.Finding(ctx, in.FindingID)
 	if err != nil {
-		return applied{}, failure.in(fetching, err)
+		return applied{}, failure.in(fetchPhase, err)
 	}
 	failure.Finding = headingOf(f)
 	fix := f.Patch()
 	if fix == nil {
-		return applied{}, failure.in(fetching, errors.New("the finding has no generated patch; generate one in Codex Security Cloud, or write the fix by hand"))
+		return applied{}, failure.in(fetchPhase, errors.New("the finding has no generated patch; generate one in Codex Security Cloud, or write the fix by hand"))
 	}
 
 	call.Progress("Applying and committing the patch")
@@ -101,7 +101,7 @@ func land(ctx context.Context, call *serve.Call, client *cloud.Client, in applyA
 	if in.AutoClose {
 		call.Progress("Closing the finding")
 		if out.Close, err = closeAsFixed(ctx, client, in.FindingID, report.Commit); err != nil {
-			return applied{}, failure.in(closingPhase, fmt.Errorf(
+			return applied{}, failure.in(closePhase, fmt.Errorf(
 				"the patch is committed as %s, so do not apply it again; use close_finding, since closing failed: %w", report.Commit, err))
 		}
 	}
