@@ -61,6 +61,20 @@ func TestProjectConfigCountsWhereCodexTrustsIt(t *testing.T) {
 			r.Write(filepath.Join(marked, name), content)
 		}
 		r.Write(marked+"/.hg/x", "")
+		// These only look like worktrees of a trusted ancestor.
+		clone, unpacked := filepath.Join(r.Dir, "src/a/b/clone"), filepath.Join(r.Dir, "src/unpacked")
+		repo.Git("clone", repo.Dir, clone)
+		r.Write(clone+"/gitdir", ".git")
+		r.Write(unpacked+"/.codex/config.toml", files[".codex/config.toml"])
+		r.Write(unpacked+"/.git", "gitdir: worktrees/x")
+		r.Write(unpacked+"/worktrees/x/gitdir", "../../.git")
+		// Each holds a bare repository and its worktree. Only the first is a checkout itself.
+		checkout, folder := filepath.Join(r.Dir, "checkout"), filepath.Join(r.Dir, "folder")
+		for _, dir := range []string{checkout, folder} {
+			repo.Git("clone", "--bare", repo.Dir, dir+"/.bare")
+			repo.Git("-C", dir+"/.bare", "worktree", "add", "../topic")
+		}
+		r.Write(checkout+"/.git", "gitdir: ./.bare")
 		for _, c := range []struct {
 			dir, trusted, extra string
 			counts              bool
@@ -68,6 +82,10 @@ func TestProjectConfigCountsWhereCodexTrustsIt(t *testing.T) {
 			{repo.Dir + "/sub", repo.Dir, "", true},
 			{repo.Dir, filepath.Dir(repo.Dir), "", false},
 			{worktree, repo.Dir, "", true},
+			{checkout + "/topic", checkout, "", true},
+			{folder + "/topic", folder, "", false},
+			{clone, r.Dir + "/src", "", false},
+			{unpacked, r.Dir + "/src", "", false},
 			{marked + "/sub", marked, "project_root_markers = ['.hg']", true},
 		} {
 			r.Configure(fmt.Sprintf("%s\nprojects.%q.trust_level = 'trusted'", c.extra, c.trusted))

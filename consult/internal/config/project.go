@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,13 +82,36 @@ func (c *Config) leadsTo(path, dir string) bool {
 }
 
 // mainCheckout returns the checkout of which top is a linked worktree, else top.
+// Anyone can point at a checkout, so its own git directory must point back.
 func mainCheckout(top string) string {
-	link, _ := os.ReadFile(filepath.Join(top, ".git"))
-	gitDir := Env{}.Abs(top, strings.TrimPrefix(strings.TrimSpace(string(link)), "gitdir: "))
-	// Anyone can point at a checkout, but only its own worktree is pointed back at.
-	back, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
-	if err != nil || resolve(Env{}.Abs(gitDir, strings.TrimSpace(string(back)))) != filepath.Join(top, ".git") {
+	own := gitDir(top) // MAIN/.git/worktrees/NAME
+	shared := filepath.Dir(filepath.Dir(own))
+	main := filepath.Dir(shared)
+	if filepath.Base(filepath.Dir(own)) != "worktrees" || gitDir(main) != shared ||
+		pointedAt(filepath.Join(own, "gitdir"), "") != filepath.Join(top, ".git") {
 		return top
 	}
-	return resolve(filepath.Join(gitDir, "..", "..", ".."))
+	return main
+}
+
+// gitDir returns a checkout's .git, or what that points at, with links resolved.
+func gitDir(checkout string) string {
+	dotGit := filepath.Join(checkout, ".git")
+	return cmp.Or(pointedAt(dotGit, "gitdir: "), resolve(dotGit))
+}
+
+// pointedAt returns the resolved path that follows prefix in one of git's
+// pointer files, or "". It reads only a small regular file, since a project can
+// put a link to an endless one in its place.
+func pointedAt(file, prefix string) string {
+	const maxBytes = 64 << 10
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
+		return ""
+	}
+	text, _ := os.ReadFile(file)
+	path, ok := strings.CutPrefix(strings.TrimSpace(string(text)), prefix)
+	if !ok || path == "" {
+		return ""
+	}
+	return resolve(Env{}.Abs(filepath.Dir(file), path))
 }

@@ -1,0 +1,21 @@
+//go:build unix
+
+package config
+
+import (
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+)
+
+// Opening a named pipe blocks, so this test hangs if one is read.
+func TestOnlyARegularFileIsReadAsAPointer(t *testing.T) {
+	repo, other := ct.NewRepo(t, nil), t.TempDir()
+	ct.Must(t, syscall.Mkfifo(repo.Path("gitdir"), 0o600))
+	ct.Must(t, syscall.Mkfifo(filepath.Join(other, ".git"), 0o600))
+	for _, top := range []string{repo.Dir, other} {
+		ct.Equal(t, "main checkout", mainCheckout(top), top)
+	}
+}
