@@ -73,10 +73,10 @@ func BenchmarkSoak(b *testing.B) {
 			if replies == cancelAt {
 				s.Send(servetest.CancelLine(id + random.IntN(len(calls)-1)))
 			}
-			s.Until(`"result"`)
+			s.Until(`"id":`)
 		}
 		s.Send(servetest.CancelLine(id + len(calls) - 1))
-		s.Until(`"result"`)
+		s.Until(`"id":`)
 		n.Model.Forget()
 		if made := id; made%250 == 0 {
 			ct.Await(b, "all but the server to end", func() bool { return len(n.Processes()) == 1 && len(n.Scratch()) == 0 })
