@@ -86,7 +86,10 @@ func (c *call) checkConfig(ctx context.Context, cli *codex.CLI) schema.Check {
 	if err := cli.CheckLock(ctx, c.config); err != nil {
 		return failed(err)
 	}
-	return passed("Codex accepts the read-only lock")
+	if c.config.Reads.Custom {
+		return passed("Codex accepts the read-only lock, with the denials of your permission profile")
+	}
+	return passed("Codex accepts the read-only lock; no permission profile limits its reads")
 }
 
 func (c *call) checkLogin(ctx context.Context, cli *codex.CLI) schema.Check {
@@ -146,8 +149,8 @@ func (c *call) checkModels(ctx context.Context, cli *codex.CLI) schema.Check {
 		case !slices.Contains(entry.Levels, codex.Level{Effort: c.models.effort}):
 			doubt(fmt.Sprintf("%s does not list that effort", setting.model), "Check ASK_CODEX_REASONING_EFFORT")
 		case entry.Upgrade.Successor != "":
-			doubt(fmt.Sprintf("%s is a legacy model", setting.model),
-				fmt.Sprintf("If %s is refused, set %s=%s", setting.model, setting.variable, entry.Upgrade.Successor))
+			doubt(fmt.Sprintf("%s is a legacy model, succeeded by %s", setting.model, entry.Upgrade.Successor),
+				"Nothing, unless a call is refused; then set ASK_CODEX_MODEL and ASK_CODEX_FALLBACK_MODEL to two current models")
 		}
 	}
 	check.Fix = strings.Join(slices.Compact(fixes), ". ")

@@ -20,7 +20,7 @@ func TestCheck(t *testing.T) {
 	}{
 		"ready":        {func(*rig) {}, []string{"sandbox ok"}},
 		"oldest":       {func(r *rig) { r.Bin = ct.Tool(r.t, ct.OldestCodex) }, []string{"version ok", "0.153.0"}},
-		"legacy model": {func(*rig) {}, []string{"models warn", "ASK_CODEX_MODEL=gpt-6-sol"}},
+		"legacy model": {func(*rig) {}, []string{"models warn", "succeeded by gpt-6-sol", "ASK_CODEX_MODEL"}},
 		"current models": {
 			func(r *rig) { r.options.Model, r.options.FallbackModel = "gpt-6-sol", "gpt-6-luna" }, []string{"models ok"},
 		},
@@ -36,7 +36,8 @@ func TestCheck(t *testing.T) {
 			},
 			[]string{"config fail", "Asked with [redacted]"},
 		},
-		"no sandbox": {(*rig).BreakSandbox, []string{"sandbox fail", "Ubuntu 24.04", "apparmor_restrict_unprivileged_userns"}},
+		"no Codex home": {func(r *rig) { r.Env = append(r.Env, "CODEX_HOME="+r.Dir+"/nowhere") }, []string{"sandbox fail", "Fix the other failures first"}},
+		"no sandbox":    {(*rig).BreakSandbox, []string{"sandbox fail", "Ubuntu 24.04", "apparmor_restrict_unprivileged_userns"}},
 		"logged out": {
 			func(r *rig) { noKey(r); r.Env = append(r.Env, "OPENAI_API_KEY=sk-ignored") }, []string{"login fail", "codex login", "does not use OPENAI_API_KEY"},
 		},

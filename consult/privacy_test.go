@@ -170,3 +170,12 @@ func TestProfileThatCodexCannotEnforceIsAWarning(t *testing.T) {
 	ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "permission profile in")
 	ct.Contains(t, fmt.Sprint(r.c().Check(t.Context(), consult.Settings{})), "sandbox fail")
 }
+
+func TestWorkspaceDenialsHoldFromASubdirectory(t *testing.T) {
+	onBothVersions(t, ct.Steps(ct.Shell("cat ../private/k ../a.env b.env open.txt")), func(t *testing.T, r *rig) {
+		r.Configure(deniedProfile)
+		repo := ct.NewRepo(t, map[string]string{"private/k": "TOP-SECRET", "a.env": "TOP-SECRET", "sub/b.env": "TOP-SECRET", "sub/open.txt": "in the open"})
+		ct.Contains(t, r.ask(in(repo.Dir+"/sub")).Response, "in the open")
+		ct.Lacks(t, sent(r), "TOP-SECRET")
+	})
+}

@@ -13,7 +13,7 @@ import (
 
 func askCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "ask PROMPT",
+		Use:     "ask PROMPT [-]",
 		Short:   "Ask Codex one question",
 		Example: `  ask-codex-mcp ask -f cache.go "Can two writers corrupt this cache?"`,
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -33,6 +34,8 @@ func (c consultation[Out]) attach(cmd *cobra.Command) {
 			if call.Session, err = consult.ParseSession(session); err != nil {
 				return err
 			}
+			// In a shell, the directory is where the user is, not where the thread was.
+			call.Dir = cmp.Or(call.Dir, ".")
 		}
 		consultant := consult.New(s.Options)
 		defer consultant.Close()

@@ -13,7 +13,7 @@ import (
 
 func editCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "edit PROMPT",
+		Use:     "edit PROMPT [-]",
 		Short:   "Print a patch that Codex proposes, checked and ready for git apply",
 		Example: `  ask-codex-mcp edit -f cache.go "Guard the map with a mutex" | git apply`,
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -29,15 +30,14 @@ type exitError struct {
 }
 
 func main() {
-	ctx := program.Context()
-	err := rootCommand().ExecuteContext(ctx)
+	err := rootCommand().ExecuteContext(program.Context())
 	if err == nil {
 		return
 	}
-	if ctx.Err() != nil {
+	if errors.Is(err, context.Canceled) {
 		err = exitError{errors.New("interrupted"), exitFailed}
 	}
-	note("ask-codex-mcp: %v", err)
+	note("ask-codex-mcp: %s", withFlagNames(err.Error()))
 	os.Exit(exitCode(err))
 }
 
@@ -72,6 +72,14 @@ Exit codes: 0 done, 1 the answer is no, 2 bad usage or settings, 3 the consultat
 		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(askCommand(), editCommand(), reviewCommand(), pingCommand(), configCommand(), agentsCommand(), standInCommand())
+	// Cobra's own answer to an unknown shell is its help, which would be saved as the script.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args = cobra.ArbitraryArgs
+		completion.RunE = func(*cobra.Command, []string) error {
+			return errors.New("completion needs one shell: bash, zsh, fish, powershell")
+		}
+	}
 	return root
 }
 

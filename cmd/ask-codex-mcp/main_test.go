@@ -67,6 +67,8 @@ func parrot(r ct.Request) ct.Reply {
 		return ct.Say(rest)
 	case "run":
 		return ct.Steps(ct.Shell(rest))(r)
+	case "prompt":
+		return ct.Say(r.Prompt)
 	case "hang":
 		return ct.Hang(r)
 	case "quota":

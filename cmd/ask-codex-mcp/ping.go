@@ -23,6 +23,9 @@ func pingCommand() *cobra.Command {
 				return exitError{err, exitFailed}
 			}
 			text := render.Safe(render.Ping(response)) + "\n"
+			if serverOnly {
+				text = "The server answers, which is all that --server-only asks. It says:\n\n" + text
+			}
 			if asJSON {
 				text = render.JSON(response)
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -40,7 +41,7 @@ func note(format string, args ...any) {
 // noteFacts tells the user what the result on stdout does not.
 func noteFacts(r schema.AskResponse) {
 	for _, warning := range r.Warnings {
-		note("warning: %s", warning)
+		note("warning: %s", withFlagNames(warning))
 	}
 	if isTerminal(os.Stderr) {
 		note("%s", render.Spent(*r.Usage))
@@ -48,4 +49,12 @@ func noteFacts(r schema.AskResponse) {
 	if r.SessionID != "" {
 		note("[Thread ID: %s]", r.SessionID)
 	}
+}
+
+// withFlagNames rewrites advice that names a tool's arguments for someone who types flags.
+func withFlagNames(message string) string {
+	return strings.NewReplacer(
+		"includeDirs", "--include-dir", `sessionId "new"`, "--session new", "sessionId", "--session", "`paths`", "PATH arguments",
+		"`cwd`", "--cwd", "`model`", "--model", "`files`", "--file", "`base`", "--base", "`commit`", "--commit", "`staged`", "--staged",
+	).Replace(message)
 }

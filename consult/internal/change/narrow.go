@@ -61,7 +61,7 @@ func (c *Change) narrow(ctx context.Context, entries []git.Entry, paths []string
 		return nil, err
 	}
 	if i := slices.IndexFunc(absent, func(name string) bool { return !held[name] }); i >= 0 {
-		return nil, invalid("path %q matches nothing in %s; `paths` are literal names, not patterns, relative to %s", absent[i], c.Top, c.dir)
+		return nil, invalid("path %q matches nothing in %s; `paths` are literal names, not patterns, relative to %s; a revision goes in `base` or `commit`", absent[i], c.Top, c.dir)
 	}
 	return entries, nil
 }

@@ -49,7 +49,7 @@ func turnFailure(message string) error {
 			return &schema.Failure{Kind: cause.kind, Message: sentences(brief(message), cause.fix)}
 		}
 	}
-	return &schema.Failure{Kind: schema.CodexFailed, Message: sentences(brief(message), "Run `ask-codex-mcp doctor` to check the set-up")}
+	return &schema.Failure{Kind: schema.CodexFailed, Message: sentences(brief(message), "Check that `codex exec` works by itself")}
 }
 
 // startFailure explains the stderr of a Codex that ended without a turn.
@@ -60,10 +60,10 @@ func startFailure(stderr string) error {
 	return turnFailure(withoutNoise(stderr))
 }
 
-// withoutNoise drops from stderr the log lines around its real message, and any
+// withoutNoise drops from stderr the log lines and codes around its real message, and any
 // excerpt of a config file, which may hold a key.
 func withoutNoise(stderr string) string {
-	noise := regexp.MustCompile(`(?m)^(\d{4}-\d\d-\d\dT\S+ +[A-Z]+ |WARNING: proceeding|\s*\d* *\|).*$`)
+	noise := regexp.MustCompile(`(?m)^(\d{4}-\d\d-\d\dT\S+ +[A-Z]+ |WARNING: proceeding|\s*\d* *\|).*$|^Error: (thread/\w+: thread/\w+ failed: )?| \(code -\d+\)$`)
 	return cmp.Or(strings.TrimSpace(noise.ReplaceAllString(stderr, "")), stderr)
 }
 

@@ -34,15 +34,17 @@ func (c *CLI) Sandbox(ctx context.Context, cfg *config.Config) *SandboxError {
 
 func sandboxFix(cause string, cfg *config.Config) string {
 	switch {
-	case cfg.Reads.Custom && !regexp.MustCompile(`namespace|[ug]id map|loopback`).MatchString(cause):
+	case regexp.MustCompile(`namespace|[ug]id map|loopback`).MatchString(cause):
+		return "Allow unprivileged user namespaces. On Ubuntu 24.04, run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0` " +
+			"or give bwrap an AppArmor profile; in a container, use a seccomp profile that permits them"
+	case cfg.Reads.Custom:
 		return "Check that Codex can enforce the permission profile in " + cfg.UserFile()
 	case runtime.GOOS == "windows":
 		return "Run `codex` once in a terminal and set up its elevated sandbox, which is the one that can hide your login from the model"
-	case runtime.GOOS == "darwin":
-		return "Do not start this server inside another sandbox"
+	case runtime.GOOS == "linux" && strings.Contains(cause, "bwrap"):
+		return "Check that bwrap may create user namespaces; Ubuntu 24.04 forbids that with kernel.apparmor_restrict_unprivileged_userns"
 	}
-	return "Allow unprivileged user namespaces. On Ubuntu 24.04, run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0` " +
-		"or give bwrap an AppArmor profile; in a container, use a seccomp profile that permits them"
+	return "Fix the other failures first, if any, and do not start this server inside another sandbox"
 }
 
 // sandboxWorks is a cheaper [CLI.Sandbox] for every call, which remembers its last success.

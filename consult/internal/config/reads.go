@@ -61,6 +61,15 @@ func (c *Config) reads() (Reads, error) {
 	// be meant as a list of exceptions.
 	r.Everywhere = strings.HasPrefix(name, ":") || !slices.Contains(slices.Collect(maps.Values(r.Entries)), true)
 	r.Custom = len(r.Entries) > 0
+	// Codex's workspace is our directory. From a subdirectory, what is denied at
+	// the repository's top must stay so.
+	if top := repositoryTop(c.Dir); top != c.Dir {
+		for place, readable := range maps.Clone(r.Entries) {
+			if !readable && place.inWorkspace() && place.Sub != "" {
+				r.Entries[Place{top, place.Sub}] = false
+			}
+		}
+	}
 	return r, nil
 }
 
@@ -95,6 +104,8 @@ func (r *Reads) add(p profile) {
 		}
 	}
 }
+
+func (p Place) inWorkspace() bool { return p.Base == ":workspace_roots" || p.Base == ":project_roots" }
 
 // plain gives a base itself one spelling.
 func (p Place) plain() Place {

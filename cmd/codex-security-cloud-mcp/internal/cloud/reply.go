@@ -101,7 +101,7 @@ func (r reply) refusal() error {
 		return fail(Forbidden, "the service denied access",
 			"Check that the account and workspace of `codex login` can use Codex Security for this repository")
 	case r.status == http.StatusNotFound:
-		return fail(NotFound, "the service has no such finding or route", "Use a findingId from list_findings")
+		return fail(NotFound, "the service has no such finding or route", "If you gave a findingId, use one from list_findings; if not, check CODEX_SECURITY_BASE_URL, or the API may have changed")
 	case r.status == http.StatusConflict, r.status == http.StatusPreconditionFailed:
 		return fail(Conflict, "the finding has changed since it was read",
 			"Fetch the finding again with get_finding, and use its current version if the change is still wanted")
