@@ -26,7 +26,8 @@ func NewServer(name, instructions string, log *slog.Logger, tools ...Tool) *mcp.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (_ mcp.Result, err error) {
 			defer Recover(log, &err)
-			return next(ctx, method, req)
+			result, err := next(ctx, method, req)
+			return flatten(req, result), err
 		}
 	})
 	for _, tool := range tools {
