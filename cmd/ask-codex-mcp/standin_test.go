@@ -17,7 +17,7 @@ func TestStandInMatchesTheOriginal(t *testing.T) {
 	r := newRig(t, parrot, "TALON_CODEX_SANDBOX=read-only")
 	r.Configure("model = 'gpt-5.6-luna'\nmodel_reasoning_effort = 'low'")
 	start := func(bin string) *servetest.Session {
-		cmd := r.command("sh", "-c", `exec $TALON_CODEX_BIN mcp-server -c approval_policy="never" -c sandbox_mode="$TALON_CODEX_SANDBOX"`)
+		cmd := r.command("sh", "-c", `exec "$TALON_CODEX_BIN" mcp-server -c approval_policy="never" -c sandbox_mode="$TALON_CODEX_SANDBOX"`)
 		cmd.Env = append(cmd.Env, "TALON_CODEX_BIN="+bin)
 		return servetest.Connect(t, &mcp.CommandTransport{Command: cmd}, servetest.Handshake)
 	}
