@@ -89,7 +89,7 @@ func diffLines(before, after string, oldLines, newLines []string, unchanged []co
 	var diffs []lcs.Diff
 	var oldLine, newLine, oldOffset, newOffset int // how far the comparison has come
 	compare := func(oldEnd, newEnd int) {
-		for _, d := range lcs.DiffLines(oldLines[oldLine:oldEnd], newLines[newLine:newEnd]) {
+		for _, d := range diffStretch(oldLines[oldLine:oldEnd], newLines[newLine:newEnd]) {
 			diffs = append(diffs, lcs.Diff{
 				Start: oldLine + d.Start, End: oldLine + d.End,
 				ReplStart: newLine + d.ReplStart, ReplEnd: newLine + d.ReplEnd,
@@ -129,4 +129,16 @@ func writeLines(out *strings.Builder, sign byte, lines []string) {
 			out.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
+}
+
+// diffStretch compares the lines around one edit. Most are a line or two that
+// share nothing but their end, which is not worth setting up a search for.
+func diffStretch(before, after []string) []lcs.Diff {
+	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
+	if len(before) == 1 && len(after) == 1 {
+		return []lcs.Diff{{End: 1, ReplEnd: 1}}
+	}
+	return lcs.DiffLines(before, after)
 }

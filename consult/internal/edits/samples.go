@@ -48,13 +48,12 @@ func (s *samples) find(pattern string, limit int) (found []int, ok bool) {
 	// them leads to every occurrence with that alignment.
 	candidates := 0
 	for alignment := range gram {
-		rarest := alignment
-		for at := alignment + gram; at+gram <= len(pattern); at += gram {
-			if s.count[s.hash(pattern[at:])] < s.count[s.hash(pattern[rarest:])] {
-				rarest = at
+		rarest, h := alignment, s.hash(pattern[alignment:])
+		for at := alignment + gram; at+gram <= len(pattern) && s.count[h] > 1; at += gram {
+			if other := s.hash(pattern[at:]); s.count[other] < s.count[h] {
+				rarest, h = at, other
 			}
 		}
-		h := s.hash(pattern[rarest:])
 		if candidates += int(s.count[h]); candidates > maxCandidates {
 			return nil, false
 		}
