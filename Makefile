@@ -29,9 +29,10 @@ test: tools
 $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
+# A cache shared with another checkout would replay findings under that one's paths.
 lint: $(LINT)
 	for os in linux darwin windows; do GOOS=$$os go vet ./... || exit; done
-	$(LINT) run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" $(LINT) run
 
 BENCH := CI=true go test -run '^$$' -benchtime 1x -timeout 1h
 
