@@ -93,8 +93,10 @@ func (c *call) gather(ctx context.Context, r ReviewRequest) (*change.Change, err
 	if len(reviewed.Parts) > 1 && r.Session.save {
 		err = schema.Failf(schema.InvalidInput,
 			"this change takes %d requests, which cannot share a thread. Narrow it with `paths`, or leave out sessionId", len(reviewed.Parts))
-	} else if reviewed.Top != c.config.Dir {
-		err = c.configure(env, reviewed.Top)
+	} else if began := c.config; reviewed.Top != began.Dir {
+		if err = c.configure(env, reviewed.Top); err == nil {
+			c.config.KeepDenials(began)
+		}
 	}
 	if err != nil {
 		reviewed.Close()

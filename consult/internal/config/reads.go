@@ -126,3 +126,17 @@ func (c *Config) denyKeyFiles() {
 		}
 	}
 }
+
+// KeepDenials adds what another directory's config denies, for a call that began there.
+func (c *Config) KeepDenials(other *Config) {
+	for place, readable := range other.Reads.Entries {
+		if readable {
+			continue
+		}
+		if place.inWorkspace() {
+			place.Base = other.Dir
+		}
+		c.Reads.Entries[place] = false
+	}
+	c.Reads.Custom = c.Reads.Custom || other.Reads.Custom
+}
