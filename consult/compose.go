@@ -45,10 +45,11 @@ func (c *call) compose(r Request, task string) (codex.Turn, error) {
 		standing += section("role", prompts.Consultant)
 	}
 	// What the caller did not ask for gives way to a prompt near the limit.
-	if checkPrompt(prompt+standing) == nil {
-		prompt += standing
+	turn := codex.Turn{Prompt: prompt + standing, WebSearch: r.WebSearch, BaseInstructions: r.BaseInstructions}
+	if checkPrompt(turn.Prompt) != nil {
+		turn.Prompt, err = prompt, checkPrompt(prompt)
 	}
-	return codex.Turn{Prompt: prompt, WebSearch: r.WebSearch, BaseInstructions: r.BaseInstructions}, checkPrompt(prompt)
+	return turn, err
 }
 
 // projectDocs returns the project's AGENTS.md files, unless the thread has them already.

@@ -65,8 +65,8 @@ func (c *CLI) sandboxWorks(ctx context.Context, cfg *config.Config) *SandboxErro
 	return nil
 }
 
-// bwrapWorks tries the namespaces of Codex's Linux sandbox without Codex, in a
-// tenth of the time. Codex prefers a bwrap on PATH to its own; one that is not
+// bwrapWorks tries the namespaces of Codex's Linux sandbox without starting
+// Codex. Codex prefers a bwrap on PATH to its own; one that is not
 // the system's could be the repository's, and is not run.
 func (c *CLI) bwrapWorks(ctx context.Context, cfg *config.Config) bool {
 	bwrap := programIn(filepath.SplitList(cfg.Env.Get("PATH")), "bwrap")
