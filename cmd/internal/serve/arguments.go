@@ -17,8 +17,8 @@ import (
 // uses the JSON package that the SDK does.
 func decodeArguments[In any](raw json.RawMessage, s *jsonschema.Schema) (In, error) {
 	var in In
-	var args map[string]any
-	if len(raw) > 0 && fastjson.Unmarshal(raw, &args) != nil {
+	args, err := decodeAllButText(raw, s)
+	if err != nil {
 		return in, errors.New("the arguments must be a JSON object")
 	}
 	if err := repairObject(args, s); err != nil {
@@ -31,6 +31,30 @@ func decodeArguments[In any](raw json.RawMessage, s *jsonschema.Schema) (In, err
 	err = fastjson.Unmarshal(repaired, &in)
 	return in, err
 }
+
+// decodeAllButText leaves free text as the JSON that it came in, since that
+// needs no repair and is what can be long.
+func decodeAllButText(raw json.RawMessage, s *jsonschema.Schema) (map[string]any, error) {
+	var fields map[string]json.RawMessage
+	if len(raw) > 0 {
+		if err := fastjson.Unmarshal(raw, &fields); err != nil {
+			return nil, err
+		}
+	}
+	args := map[string]any{}
+	for name, field := range fields {
+		var value any
+		if property, known := s.Properties.Get(name); known && isFreeText(property) && field[0] == '"' {
+			value = field
+		} else if err := fastjson.Unmarshal(field, &value); err != nil {
+			return nil, err
+		}
+		args[name] = value
+	}
+	return args, nil
+}
+
+func isFreeText(s *jsonschema.Schema) bool { return s.Type == "string" && s.Enum == nil }
 
 func repairObject(args map[string]any, s *jsonschema.Schema) error {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
@@ -64,7 +88,7 @@ func repairObject(args map[string]any, s *jsonschema.Schema) error {
 // keeps its empty string: a string field reads that as unset anyway, and a
 // pointer field can give it a meaning.
 func isUnset(v any, s *jsonschema.Schema) bool {
-	return v == nil || v == "" && (s.Type != "string" || s.Enum != nil)
+	return v == nil || v == "" && !isFreeText(s)
 }
 
 func repair(v any, s *jsonschema.Schema) (any, error) {
@@ -72,6 +96,8 @@ func repair(v any, s *jsonschema.Schema) (any, error) {
 		v = unquote(text, s)
 	}
 	switch v := v.(type) {
+	case json.RawMessage:
+		return v, nil
 	case string:
 		if s.Type == "string" {
 			return v, checkEnum(v, s)

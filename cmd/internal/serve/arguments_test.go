@@ -26,6 +26,7 @@ var repairs = map[string]string{
 	`{"text":"t","session":"","effort":"","list":"","flag":"","limit":"","config":""}`: `{"text":"t","session":""}`,
 	`{"text":"[1]","list":"[\"a\",\"b\"]","flag":"true","limit":"7"}`:                  `{"text":"[1]","list":["a","b"],"flag":true,"limit":7}`,
 	`{"text":"t","list":"[id].tsx","config":"{\"model\":\"m\"}"}`:                      `{"text":"t","list":["[id].tsx"],"config":{"model":"m"}}`,
+	`{ "te\u0078t" : "\u00e9\n\"\ud83d\ude00" , "effort" : "l\u006fw" }`:               `{"text":"é\n\"😀","effort":"low"}`,
 	`{"text":"t","list":"2027"}`:          `{"text":"t","list":["2027"]}`,
 	`{"text":"t","list":["",null,"a"]}`:   `{"text":"t","list":["a"]}`,
 	`{"Text":"t"}`:                        `unknown argument "Text"; the valid names are text, session, effort, list, flag, limit, config`,
