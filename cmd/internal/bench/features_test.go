@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
@@ -174,8 +175,14 @@ func (f features) fallback() {
 }
 
 func (f features) ping() {
-	f.compare("Ping (bare: the sandbox probe, its slowest)",
-		func() { f.ours.call("ping", `"ready":true`, `{}`) },
-		f.cli("", "Pong", "ping"),
-		func() { f.run("", "", f.native, "sandbox", "-c", `sandbox_mode="read-only"`, "--", "true") }, nil)
+	mcp, cli := func() { f.ours.call("ping", `"ready":true`, `{}`) }, f.cli("", "Pong", "ping")
+	sandbox := func() { f.run("", "", f.native, "sandbox", "-c", `sandbox_mode="read-only"`, "--", "true") }
+	f.compare("Ping (bare: the sandbox probe, its slowest)", mcp, cli, sandbox, nil)
+	f.compare("Ping (bare: its three probes at once)", mcp, cli, func() {
+		var others sync.WaitGroup
+		defer others.Wait()
+		others.Go(func() { f.run("", "[]", f.native, "mcp", "list", "--json") })
+		others.Go(func() { f.run("", `"slug"`, f.native, "debug", "models", "--bundled") })
+		sandbox()
+	}, nil)
 }

@@ -49,6 +49,13 @@ func BenchmarkBesideThePeer(b *testing.B) {
 	row("One call", n.race(rounds, ask(ours, ""), ask(peer, ""), bare, denying))
 	n.Write("AGENTS.md", "Be careful.\n")
 	row("One call in a project with an AGENTS.md", n.race(rounds, ask(ours, ""), ask(peer, ""), bare, denying))
+	for i := range 10 {
+		n.Write(fmt.Sprintf(".agents/skills/skill%d/SKILL.md", i), fmt.Sprintf("---\nname: skill%d\ndescription: A skill.\n---\nBe careful.\n", i))
+	}
+	row("The same, with 10 skills in .agents/skills", n.race(rounds/2, ask(ours, ""), ask(peer, ""), bare, denying))
+	n.Configure(`default_permissions = "no-skills"
+permissions.no-skills = { extends = ":read-only", filesystem = { ":workspace_roots" = { ".agents" = "deny" } } }`)
+	row("The same, with a profile that denies .agents", n.race(rounds, ask(ours, "")))
 }
 
 func (n *bench) launch(label, name string) {
