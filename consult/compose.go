@@ -81,16 +81,16 @@ func (c *call) includeDirs(given []string) ([]string, error) {
 
 // section wraps the texts that are not blank in a tag, to follow a prompt.
 func section(tag string, texts ...string) string {
-	var body strings.Builder
+	lines := []string{"\n\n<" + tag + ">"}
 	for _, text := range texts {
 		if text = strings.Trim(text, "\n"); strings.TrimSpace(text) != "" {
-			body.WriteString(text + "\n")
+			lines = append(lines, text)
 		}
 	}
-	if body.Len() == 0 {
+	if len(lines) == 1 {
 		return ""
 	}
-	return "\n\n<" + tag + ">\n" + body.String() + "</" + tag + ">"
+	return strings.Join(append(lines, "</"+tag+">"), "\n")
 }
 
 func checkPrompt(prompt string) error {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
@@ -36,6 +37,7 @@ func Render(cfg *config.Config, includeDirs, files []string) (string, error) {
 		return "", schema.Failf(schema.InvalidInput, "files has %d entries, and the limit is %d. Name fewer; Codex can read the rest itself", len(files), MaxFiles)
 	}
 	a := attacher{cfg: cfg}
+	a.text.Grow(MaxTotalBytes) // pages that stay unused cost nothing
 	denied := cfg.Denied(includeDirs...)
 	for _, dir := range append([]string{cfg.Dir}, includeDirs...) {
 		t, err := tree.Open(dir, denied)
@@ -61,7 +63,7 @@ func Render(cfg *config.Config, includeDirs, files []string) (string, error) {
 type attacher struct {
 	cfg   *config.Config
 	trees []*tree.Tree
-	text  bytes.Buffer
+	text  strings.Builder
 }
 
 var rangeSuffix = regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`)
@@ -129,7 +131,7 @@ func (a *attacher) write(name string, data []byte, first, last int) error {
 		} else if number > last {
 			break
 		}
-		a.text.WriteString(strconv.Itoa(number) + "\t")
+		a.text.Write(append(strconv.AppendInt(make([]byte, 0, 16), int64(number), 10), '\t'))
 		a.text.Write(bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")))
 		a.text.WriteByte('\n')
 		if a.text.Len() > MaxTotalBytes {

@@ -77,7 +77,7 @@ func Verify(files *tree.Tree, prefix string, proposed []schema.Edit) Result {
 	slices.SortFunc(plans, func(a, b *plan) int { return cmp.Compare(a.accepted[0].position, b.accepted[0].position) })
 
 	result := Result{Edits: []schema.Edit{}, Rejected: []schema.RejectedEdit{}}
-	var patch strings.Builder
+	var patch []string
 	taken := newClaims()
 	for _, plan := range plans {
 		if err := taken.claim(plan); err != nil {
@@ -85,10 +85,9 @@ func Verify(files *tree.Tree, prefix string, proposed []schema.Edit) Result {
 			continue
 		}
 		result.Edits = append(result.Edits, plan.edits...)
-		patch.WriteString(fileHeader(prefix, plan))
-		patch.WriteString(plan.hunks)
+		patch = append(patch, fileHeader(prefix, plan), plan.hunks)
 	}
-	result.Patch = patch.String()
+	result.Patch = strings.Join(patch, "")
 	for _, p := range proposals {
 		if p.rejected != nil {
 			result.Rejected = append(result.Rejected, schema.RejectedEdit{Edit: p.Edit, Reason: p.rejected.Error()})

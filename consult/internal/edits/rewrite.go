@@ -73,7 +73,7 @@ func (r *rewrite) unchanged() []common {
 
 // steps returns the changes as edits for a tool that replaces one exact match.
 func (r *rewrite) steps(name string) []schema.Edit {
-	var edits []schema.Edit
+	edits := make([]schema.Edit, 0, len(r.changes))
 	before, made := r.before.text, r.made.text
 	budget := len(before) + MaxContextBytes
 	line, counted := 1, 0

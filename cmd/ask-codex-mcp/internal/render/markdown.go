@@ -58,7 +58,7 @@ func Edits(r schema.EditResponse) string {
 		for i, e := range r.Edits {
 			list[i] = fmt.Sprintf("%d. %s %s: %s", i+1, e.Action, code(place(e.File, e.StartLine)), oneLine(e.Description))
 		}
-		d.add("## Edits, checked and not applied\n\n%s\n\n%s", strings.Join(list, "\n"), fence("diff", r.Patch))
+		d = append(d, "## Edits, checked and not applied", strings.Join(list, "\n"), fence("diff", r.Patch))
 	}
 	for _, e := range r.Rejected {
 		d.add("## Rejected: %s %s\n\n%s\n\nIts purpose: %s", oneLine(string(e.Action)), code(place(e.File, e.StartLine)), e.Reason, oneLine(e.Description))
@@ -139,8 +139,9 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // ticks returns at least n backticks, and more than any run of them in text.
 func ticks(text string, n int) string {
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
-		n = max(n, len(run)+1)
+	for start := strings.IndexByte(text, '`'); start >= 0; start = strings.IndexByte(text, '`') {
+		rest := strings.TrimLeft(text[start:], "`")
+		n, text = max(n, len(text[start:])-len(rest)+1), rest
 	}
 	return strings.Repeat("`", n)
 }
