@@ -67,22 +67,22 @@ func (t *lineTransport) Write(_ context.Context, msg jsonrpc.Message) error {
 	// The SDK's encoder would scan a long result once more, only to put it in this envelope.
 	if response, ok := msg.(*jsonrpc.Response); ok && response.Error == nil {
 		id, _ := json.Marshal(response.ID.Raw()) // a number or a string
-		return t.send(slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}\n")))
+		return t.send(slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}")))
 	}
 	line, err := jsonrpc.EncodeMessage(msg)
 	if err != nil {
 		return err
 	}
-	return t.send(append(line, '\n'))
+	return t.send(line)
 }
 
-// send hands a line, with its ending, to writeTo, so that a client which stops
-// reading cannot hold up the shutdown.
+// send hands a line to writeTo, so that a client which stops reading cannot
+// hold up the shutdown.
 func (t *lineTransport) send(line []byte) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	select {
-	case t.outgoing <- line:
+	case t.outgoing <- append(line, '\n'):
 	case <-t.done:
 		return io.ErrClosedPipe
 	}
@@ -152,7 +152,7 @@ func (t *lineTransport) refuse(line []byte, code int64, message string) {
 		found = m[1] + m[2]
 	}
 	// A failed write has already stopped the transport.
-	_ = t.send(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", found, code, message))
+	_ = t.send(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, found, code, message))
 }
 
 // edgeBytes is how much of each end of an unusable line is searched for its id.

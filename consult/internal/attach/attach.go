@@ -131,7 +131,7 @@ func (a *attacher) write(name string, data []byte, first, last int) error {
 		} else if number > last {
 			break
 		}
-		a.text.Write(append(strconv.AppendInt(make([]byte, 0, 16), int64(number), 10), '\t'))
+		a.text.WriteString(strconv.Itoa(number) + "\t")
 		a.text.Write(bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")))
 		a.text.WriteByte('\n')
 		if a.text.Len() > MaxTotalBytes {

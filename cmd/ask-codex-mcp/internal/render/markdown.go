@@ -139,9 +139,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // ticks returns at least n backticks, and more than any run of them in text.
 func ticks(text string, n int) string {
-	for start := strings.IndexByte(text, '`'); start >= 0; start = strings.IndexByte(text, '`') {
-		rest := strings.TrimLeft(text[start:], "`")
-		n, text = max(n, len(text[start:])-len(rest)+1), rest
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		n = max(n, len(run)+1)
 	}
 	return strings.Repeat("`", n)
 }
