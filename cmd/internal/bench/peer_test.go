@@ -55,7 +55,7 @@ func BenchmarkBesideThePeer(b *testing.B) {
 	row("The same, with 10 skills in .agents/skills", n.race(rounds/2, ask(ours, ""), ask(peer, ""), bare, denying))
 	n.Configure(`default_permissions = "no-skills"
 permissions.no-skills = { extends = ":read-only", filesystem = { ":workspace_roots" = { ".agents" = "deny" } } }`)
-	row("The same, with a profile that denies .agents", n.race(rounds, ask(ours, "")))
+	row("The same, with a profile that denies .agents", n.race(rounds, ask(ours, ""), nil, nil, nil))
 }
 
 func (n *bench) launch(label, name string) {
