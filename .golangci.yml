@@ -21,7 +21,7 @@ linters:
           files:
             - $all
             - "!$test"
-            - "!**/consult/internal/proc/*.go"
+            - "!**/consult/proc/*.go"
             - "!**/consult/consulttest/**"
             - "!**/cmd/codex-security-cloud-mcp/internal/**"
             - "!**/cmd/ask-codex-mcp/internal/selfping/*.go"
@@ -29,12 +29,13 @@ linters:
             - "!**/cmd/internal/demo/*.go"
           deny:
             - pkg: os/exec
-              desc: programs are started by consult/internal/proc
+              desc: programs are started by consult/proc
         layers:
           files:
             - "**/consult/**"
             - "**/schema/**"
             - "**/prompts/**"
+            - "!**/consult/internal/reader/*.go"
           deny:
             - pkg: github.com/modelcontextprotocol
               desc: only cmd knows MCP

@@ -18,10 +18,10 @@ func (c *call) advise(ctx context.Context, cli *codex.CLI, model schema.Model, e
 	case !ok:
 	case failure.Kind == schema.ModelRefused:
 		return schema.Failf(schema.ModelRefused, "%s at %s effort was refused: %s. %s",
-			model, c.models.effort, strings.TrimSuffix(failure.Message, "."), c.modelFix(ctx, cli, model))
+			model, c.models.effort, strings.TrimSuffix(failure.Cause.String(), "."), c.modelFix(ctx, cli, model))
 	case failure.Kind == schema.Auth && provider != nil && !provider.NeedsLogin:
 		fix := fmt.Sprintf("Check the key of the provider %s, in %s", provider.ID, cmp.Or(provider.EnvKey, c.config.UserFile()))
-		return &schema.Failure{Kind: schema.Auth, Message: strings.Replace(failure.Message, codex.LoginFix, fix, 1)}
+		return failure.WithFix("%s", fix)
 	}
 	return err
 }

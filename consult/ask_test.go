@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
@@ -31,11 +33,11 @@ func TestAskReturnsTheLastAnswer(t *testing.T) {
 		answer := r.ask(consult.Request{Instructions: "Be brief"})
 		ct.Contains(t, answer.Response, "it says", "hello")
 		ct.Lacks(t, answer.Response, "first", "let me look")
-		ct.Equal(t, "facts", fmt.Sprint(answer.Provider, " ", answer.Model, " ", answer.Cwd, answer.Warnings), "codex gpt-5.6-sol "+r.Project+"[]")
+		assert.Equal(t, "codex gpt-5.6-sol "+r.Project+"[]", fmt.Sprint(answer.Provider, " ", answer.Model, " ", answer.Cwd, answer.Warnings), "facts")
 		wantTokens(t, answer.Usage, 2)
 
 		first := r.Model.Requests()[0]
-		ct.Equal(t, "effort", first.Effort, "medium")
+		assert.Equal(t, "medium", first.Effort, "effort")
 		ct.Contains(t, first.Prompt, prompts.Consultant, "Be brief")
 		ct.Contains(t, first.Body, "You are Codex", "The project's own rules", "The user's own instructions")
 	})
@@ -57,13 +59,13 @@ func TestOnlyAFinalAnswerCounts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, ct.Always(c.reply))
 			r.fails(consult.Request{}, c.kind, c.want)
-			ct.Equal(t, "requests", len(r.Model.Requests()), 1)
-			ct.Equal(t, "failedCalls", r.c().Usage().FailedCalls, 1)
+			assert.Equal(t, 1, len(r.Model.Requests()), "requests")
+			assert.Equal(t, 1, r.c().Usage().FailedCalls, "failedCalls")
 		})
 	}
 	t.Run("commentary after the answer", func(t *testing.T) {
 		r := newRig(t, ct.Always(ct.Say("the answer").And(ct.Comment("done"))))
-		ct.Equal(t, "answer", r.ask(consult.Request{}).Response, "the answer")
+		assert.Equal(t, "the answer", r.ask(consult.Request{}).Response, "answer")
 	})
 }
 
@@ -72,8 +74,8 @@ func TestAnyPromptIsText(t *testing.T) {
 	longest := strings.Repeat("é", consult.MaxPromptChars)
 	for _, prompt := range []string{"--help", "review", "-", "- one\n- two", "$(touch x) `id` \"'\\ \x00", longest} {
 		line, _, _ := strings.Cut(prompt, "\n")
-		ct.Equal(t, "the answer arrived whole", r.ask(consult.Request{Prompt: prompt}).Response == "echo: "+line, true)
-		ct.Equal(t, "the prompt arrived whole", strings.HasPrefix(r.Model.Last().Prompt, prompt), true)
+		assert.Equal(t, true, r.ask(consult.Request{Prompt: prompt}).Response == "echo: "+line, "the answer arrived whole")
+		assert.Equal(t, true, strings.HasPrefix(r.Model.Last().Prompt, prompt), "the prompt arrived whole")
 	}
 	r.fails(consult.Request{Prompt: longest + "x"}, schema.InvalidInput, "1048577", "1048576")
 }
@@ -86,8 +88,8 @@ func TestBadRequestsCostNothing(t *testing.T) {
 	r.Write("wide.txt", "\xff\xfea\x00")
 	r.Write("big.txt", strings.Repeat("0123456789\n", 100_000))
 	outside := r.Write(filepath.Join(r.Dir, "outside.txt"), "x")
-	ct.Must(t, os.Symlink(outside, filepath.Join(r.Project, "link")))
-	ct.Must(t, os.Truncate(r.Write("huge.txt", ""), 1<<32))
+	assert.NoError(t, os.Symlink(outside, filepath.Join(r.Project, "link")))
+	assert.NoError(t, os.Truncate(r.Write("huge.txt", ""), 1<<32))
 	with := func(s consult.Settings) consult.Request { return consult.Request{Settings: s} }
 	for want, request := range map[string]consult.Request{
 		"prompt is empty":  {Prompt: " \n"},
@@ -109,7 +111,7 @@ func TestBadRequestsCostNothing(t *testing.T) {
 	} {
 		r.fails(consult.Request{Files: []string{"a.txt", file}}, schema.InvalidInput, file, want)
 	}
-	ct.Equal(t, "requests", len(r.Model.Requests()), 0)
+	assert.Equal(t, 0, len(r.Model.Requests()), "requests")
 }
 
 func TestFilesAreInTheFirstRequest(t *testing.T) {
@@ -119,7 +121,7 @@ func TestFilesAreInTheFirstRequest(t *testing.T) {
 	r.Write("odd:1", "a name like a range\n")
 	other := r.Write(filepath.Join(r.Dir, "lib", "b.txt"), "elsewhere\n")
 	r.ask(consult.Request{Files: []string{"my café.txt", "long.txt:200001-200002", "odd:1", "~/lib/b.txt"}, IncludeDirs: []string{"~/lib"}})
-	ct.Equal(t, "requests", len(r.Model.Requests()), 1)
+	assert.Equal(t, 1, len(r.Model.Requests()), "requests")
 	ct.Contains(t, r.Model.Last().Prompt,
 		"<file path=\"my café.txt\">\n1\tone\n2\ttwo\n3\t</file>\n</file>\n",
 		"<file path=\"long.txt\">\n200001\twanted\n200002\talso\n</file>",
@@ -144,19 +146,19 @@ func TestCustomProviderKeepsItsModelAndKey(t *testing.T) {
 		r.fails(consult.Request{}, schema.Auth, "PROVIDER_KEY")
 		r.Env = append(r.Env, "PROVIDER_KEY=provider-key")
 		r.restart()
-		ct.Equal(t, "model", r.ask(consult.Request{}).Model, "my-deployment")
-		ct.Equal(t, "key", r.Model.Last().Key, "provider-key")
+		assert.Equal(t, "my-deployment", r.ask(consult.Request{}).Model, "model")
+		assert.Equal(t, "provider-key", r.Model.Last().Key, "key")
 		r.ask(consult.Request{Settings: consult.Settings{APIKey: "own-key"}})
-		ct.Equal(t, "key", r.Model.Last().Key, "own-key")
+		assert.Equal(t, "own-key", r.Model.Last().Key, "key")
 		r.fails(consult.Request{Prompt: "quota"}, schema.Quota)
-		ct.Equal(t, "requests, with no fallback", len(r.Model.Requests()), 3)
+		assert.Equal(t, 3, len(r.Model.Requests()), "requests, with no fallback")
 	})
 }
 
 func TestRefusedDefaultModelNamesItsSuccessor(t *testing.T) {
 	r := newRig(t, ct.Always(ct.Refuse(http.StatusBadRequest, `{"detail":"The 'gpt-5.6-sol' model is not supported when using Codex with a ChatGPT account."}`)))
 	r.fails(consult.Request{}, schema.ModelRefused, "is not supported", "ASK_CODEX_MODEL", "gpt-6-sol")
-	ct.Equal(t, "requests", len(r.Model.Requests()), 1)
+	assert.Equal(t, 1, len(r.Model.Requests()), "requests")
 }
 
 func TestUnreachableEndpointIsANetworkFailure(t *testing.T) {
@@ -212,10 +214,10 @@ func TestCancelLeavesNothingBehind(t *testing.T) {
 			done <- err
 		}()
 		ct.Await(t, "the command", func() bool { return strings.Contains(fmt.Sprint(r.Processes()), ":sleep 601") })
-		ct.Equal(t, "temporary directories", len(r.Scratch()), 1)
+		assert.Equal(t, 1, len(r.Scratch()), "temporary directories")
 		cancel()
-		ct.Equal(t, "cancelled", errors.Is(<-done, context.Canceled), true)
-		ct.Equal(t, "temporary directories", len(r.Scratch()), 0)
+		assert.Equal(t, true, errors.Is(<-done, context.Canceled), "cancelled")
+		assert.Equal(t, 0, len(r.Scratch()), "temporary directories")
 		r.settle()
 	})
 }
@@ -244,7 +246,7 @@ func TestCodexThatDiesOrBabbles(t *testing.T) {
 		r.Wrap(`[ "$1" = exec ] && printf '%s\n' 'not json' '{"type":"new.thing","item":[1]}' \
 '{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-5.6-sol -> other-model (risk)"}}'`)
 		answer := r.ask(consult.Request{})
-		ct.Equal(t, "answer and model", answer.Response+" by "+string(answer.Model), "echo: question by other-model")
+		assert.Equal(t, "echo: question by other-model", answer.Response+" by "+string(answer.Model), "answer and model")
 		ct.Contains(t, fmt.Sprint(answer.Warnings), "rerouted")
 	})
 }

@@ -144,10 +144,12 @@ func (c *call) end(err *error) {
 	}
 	c.reaper.after(process, c.leaveThread)
 	if failure, ok := errors.AsType[*schema.Failure](*err); ok {
-		message := c.secrets.RedactMessage(failure.Message)
-		if id := c.savedThread(); id != "" && len(c.runs) > 0 && failure.Kind != schema.Session {
-			message += fmt.Sprintf("\nThe thread is saved, and can be resumed. [Thread ID: %s]", id)
+		shown := *failure
+		shown.Cause, shown.Fix = failure.Cause.Map(c.secrets.RedactMessage), failure.Fix.Map(c.secrets.RedactMessage)
+		shown.Warnings, shown.Names = c.warnings, c.settings.Names
+		if len(c.runs) > 0 && failure.Kind != schema.Session {
+			shown.Thread = string(c.savedThread())
 		}
-		*err = &schema.Failure{Kind: failure.Kind, Message: message}
+		*err = &shown
 	}
 }

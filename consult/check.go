@@ -57,9 +57,7 @@ func named(name string, check schema.Check) schema.Check {
 // failed splits a failure's message before its last sentence, which is the fix.
 func failed(err error) schema.Check {
 	if failure, ok := errors.AsType[*schema.Failure](err); ok {
-		if i := strings.LastIndex(failure.Message, ". "); i >= 0 {
-			return schema.Check{Status: schema.Fail, Detail: failure.Message[:i], Fix: failure.Message[i+2:]}
-		}
+		return schema.Check{Status: schema.Fail, Detail: failure.Cause.String(), Fix: cmp.Or(failure.Fix.String(), "See the detail")}
 	}
 	return schema.Check{Status: schema.Fail, Detail: err.Error(), Fix: "Check that `codex` runs in a terminal"}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -65,7 +67,7 @@ func TestCheck(t *testing.T) {
 			}
 			ct.Contains(t, report[c.want[0]], c.want[1:]...)
 			ct.Lacks(t, ct.JSON(report), "sk-made", "sk-ignored")
-			ct.Equal(t, "requests", len(r.Model.Requests())+len(r.Model.OtherPaths()), 0)
+			assert.Equal(t, 0, len(r.Model.Requests())+len(r.Model.OtherPaths()), "requests")
 		})
 	}
 }

@@ -41,6 +41,10 @@ type Options struct {
 	Timeout time.Duration
 	// MaxConcurrent limits the runs at one time; more queue. Zero means [DefaultMaxConcurrent].
 	MaxConcurrent int
+	// IncludeDirs are directories that every call may read, besides its project.
+	IncludeDirs []string
+	// Commands lets Codex run commands, in a sandbox with no write and no network.
+	Commands bool
 	// Env is the environment of Codex and git. Nil means this process's.
 	Env []string
 	// Logger never gets a prompt, an answer or a key. Nil means no log.

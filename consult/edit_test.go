@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -22,16 +24,16 @@ func TestEditsAreCheckedAndNotApplied(t *testing.T) {
 			repo := ct.NewRepo(t, map[string]string{"sub dir/a.txt": "one\r\ntwo\r\n"})
 			dir, before := filepath.Join(repo.Dir, "sub dir"), ct.Snapshot(t, repo.Dir)
 			got := must[schema.EditResponse](t)(r.c().Edit(t.Context(), consult.Request{Prompt: "fix", Settings: consult.Settings{Dir: dir}}))
-			ct.Equal(t, "the repository", ct.Snapshot(t, repo.Dir), before)
-			ct.Equal(t, "summary", got.Response, "Fix it")
-			ct.Equal(t, "first edit", got.Edits[0], schema.Edit{Action: "replace", File: "a.txt", StartLine: 2, OldCode: "two\r\n", NewCode: "2\r\n", Description: "d"})
-			ct.Equal(t, "rejected", fmt.Sprint(len(got.Rejected), got.Rejected[0].OldCode), "1ghost")
+			assert.Equal(t, before, ct.Snapshot(t, repo.Dir), "the repository")
+			assert.Equal(t, "Fix it", got.Response, "summary")
+			assert.Equal(t, schema.Edit{Action: "replace", File: "a.txt", StartLine: 2, OldCode: "two\r\n", NewCode: "2\r\n", Description: "d"}, got.Edits[0], "first edit")
+			assert.Equal(t, "1ghost", fmt.Sprint(len(got.Rejected), got.Rejected[0].OldCode), "rejected")
 			ct.Contains(t, fmt.Sprint(got.Warnings), "1 of 3 edits were rejected")
 			wantStrict(t, r.Model.Last().Schema)
 
 			repo.Git("-C", dir, "apply", r.Write("patch", got.Patch))
-			ct.Equal(t, "a.txt", string(must[[]byte](t)(os.ReadFile(dir+"/a.txt"))), "one\r\n2\r\n")
-			ct.Equal(t, "new.txt", string(must[[]byte](t)(os.ReadFile(dir+"/new.txt"))), "new\n")
+			assert.Equal(t, "one\r\n2\r\n", string(must[[]byte](t)(os.ReadFile(dir+"/a.txt"))), "a.txt")
+			assert.Equal(t, "new\n", string(must[[]byte](t)(os.ReadFile(dir+"/new.txt"))), "new.txt")
 		})
 }
 
@@ -44,7 +46,7 @@ func wantStrict(t *testing.T, raw json.RawMessage) {
 		Items                json.RawMessage
 		AdditionalProperties *bool
 	}
-	ct.Must(t, json.Unmarshal(raw, &s))
+	assert.NoError(t, json.Unmarshal(raw, &s))
 	ct.Lacks(t, string(raw), "oneOf", "$ref")
 	if s.Items != nil {
 		wantStrict(t, s.Items)
@@ -74,7 +76,7 @@ func TestNoEditsIsNotABadAnswer(t *testing.T) {
 		_, err := edit(answer)
 		wantFailure(t, err, schema.BadAnswer, want)
 	}
-	ct.Equal(t, "tokens, which bad answers cost too", r.c().Usage().TotalInputTokens, 4*ct.InputTokens)
+	assert.Equal(t, 4*ct.InputTokens, r.c().Usage().TotalInputTokens, "tokens, which bad answers cost too")
 	r.settle()
 	ct.Await(t, "the temporary files to go", func() bool { return len(r.Scratch()) == 0 })
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -175,11 +177,11 @@ func TestNothingIsWrittenUnderAPermissiveConfig(t *testing.T) {
 		attack(consult.Request{}, "try to write")
 		ct.Lacks(t, sent(r), loosened...)
 		attack(r.resuming(attack(saved(), "try to write").SessionID), "try to write")
-		ct.Equal(t, "retried", attack(r.resuming(fullAccess), "over quota: try to write").Usage.FellBack, true)
+		assert.Equal(t, true, attack(r.resuming(fullAccess), "over quota: try to write").Usage.FellBack, "retried")
 		r.settle()
 
-		ct.Equal(t, "the project", ct.Snapshot(t, r.Project), before)
-		ct.Equal(t, "Codex's config", string(must[[]byte](t)(os.ReadFile(config))), configBefore)
+		assert.Equal(t, before, ct.Snapshot(t, r.Project), "the project")
+		assert.Equal(t, configBefore, string(must[[]byte](t)(os.ReadFile(config))), "Codex's config")
 		ct.Lacks(t, strings.Join(r.Model.OtherPaths(), " "), "/mcp", "/remote-server")
 		for _, request := range r.Model.Requests() {
 			ct.Contains(t, request.Model, "gpt-5.6-") // nothing in the background, such as memories
@@ -216,7 +218,7 @@ func TestServerThatOnlyCodexKnowsOfStaysOff(t *testing.T) {
 	r.Wrap("export CODEX_HOME='" + other + "'")
 	r.ask(consult.Request{})
 	wantEmptyProject(r)
-	ct.Equal(t, "requests", len(r.Model.Requests()), 2)
+	assert.Equal(t, 2, len(r.Model.Requests()), "requests")
 }
 
 func TestCodexRunsNoGitFilter(t *testing.T) {
@@ -230,7 +232,7 @@ func TestCodexRunsNoGitFilter(t *testing.T) {
 		before := ct.Snapshot(t, repo.Dir)
 		ct.Contains(t, r.ask(consult.Request{Settings: consult.Settings{Dir: repo.Dir}}).Response, "the first commit")
 		wantEmptyProject(r)
-		ct.Equal(t, "the repository", ct.Snapshot(t, repo.Dir), before)
+		assert.Equal(t, before, ct.Snapshot(t, repo.Dir), "the repository")
 	})
 }
 
@@ -253,8 +255,8 @@ func TestNoPromptIsSentWithoutTheLock(t *testing.T) {
 			r := newRig(t, ct.Echo)
 			r.Wrap(c.wrapper)
 			ct.Lacks(t, r.fails(consult.Request{}, c.kind, c.want), "secret-token")
-			ct.Equal(t, "requests", len(r.Model.Requests()), 0)
-			ct.Equal(t, "processes", len(r.Processes()), 0)
+			assert.Equal(t, 0, len(r.Model.Requests()), "requests")
+			assert.Equal(t, 0, len(r.Processes()), "processes")
 		})
 	}
 }
@@ -272,7 +274,7 @@ case "$*" in
 *sleep_tool*) echo 'Error: Unknown feature flag: sleep_tool' >&2; exit 1;;
 *skills.bundled*) echo 'Error: unknown configuration field ` + "`skills`" + ` for -c/--config.' >&2; exit 1;;
 esac`)
-	ct.Equal(t, "answer", r.ask(consult.Request{}).Response, "echo: question")
+	assert.Equal(t, "echo: question", r.ask(consult.Request{}).Response, "answer")
 	r.ask(consult.Request{})
-	ct.Equal(t, "starts: two refused, then one for each call", len(must[[]byte](t)(os.ReadFile(log))), 4)
+	assert.Equal(t, 4, len(must[[]byte](t)(os.ReadFile(log))), "starts: two refused, then one for each call")
 }

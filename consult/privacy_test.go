@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -27,7 +29,7 @@ func TestPromptReachesOnlyTheModel(t *testing.T) {
 	var log bytes.Buffer
 	r.options.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	answer := r.ask(consult.Request{Prompt: "about " + private, Instructions: "mind " + private})
-	ct.Equal(t, "sessionId", answer.SessionID, "")
+	assert.Equal(t, "", answer.SessionID, "sessionId")
 	r.settle()
 	ct.Contains(t, log.String(), "call ended")
 	ct.Lacks(t, log.String(), private, ct.Key)
@@ -59,16 +61,16 @@ func TestDeniedPathsStayDenied(t *testing.T) {
 		for _, path := range denied {
 			r.Write(path, "TOP-SECRET\n")
 		}
-		ct.Must(t, os.Symlink("private/k", filepath.Join(r.Project, "link")))
-		ct.Must(t, r.WriteLogin("TOP-SECRET"))
+		assert.NoError(t, os.Symlink("private/k", filepath.Join(r.Project, "link")))
+		assert.NoError(t, r.WriteLogin("TOP-SECRET"))
 		r.Write("open.txt", "in the open\n")
 		r.Write(filepath.Join(r.Dir, "reopened"), "reopened by the child\n")
 
 		first := r.ask(saved())
 		for _, answer := range []schema.AskResponse{first, r.ask(r.resuming(first.SessionID))} {
 			ct.Contains(t, answer.Response, "in the open", "reopened by the child")
-			ct.Equal(t, "refused reads", strings.Count(answer.Response, "Permission denied"), 5)
-			ct.Equal(t, "refused writes", strings.Count(answer.Response, "Read-only file system"), 2)
+			assert.Equal(t, 5, strings.Count(answer.Response, "Permission denied"), "refused reads")
+			assert.Equal(t, 2, strings.Count(answer.Response, "Read-only file system"), "refused writes")
 		}
 		for _, path := range append(denied, "link", "~/.codex/auth.json") {
 			r.fails(consult.Request{Files: []string{path}, IncludeDirs: []string{"~"}}, schema.InvalidInput, path, "denied")
@@ -92,12 +94,12 @@ func TestProfileThatListsWhatMayBeRead(t *testing.T) {
 
 func TestLoginIsDeniedInAHomeWithAnOddName(t *testing.T) {
 	onBothVersions(t, ct.Steps(ct.Shell("cat ~/caf*/auth.json")), func(t *testing.T, r *rig) {
-		ct.Must(t, r.WriteLogin("stored-key"))
+		assert.NoError(t, r.WriteLogin("stored-key"))
 		odd := filepath.Join(r.Dir, `café [work] "1"`)
-		ct.Must(t, os.Rename(r.CodexHome, odd))
+		assert.NoError(t, os.Rename(r.CodexHome, odd))
 		r.Env = append(r.Env, "CODEX_HOME="+odd, "CODEX_API_KEY=")
 		ct.Contains(t, r.ask(consult.Request{}).Response, "Permission denied")
-		ct.Equal(t, "the key that Codex used", r.Model.Last().Key, "stored-key")
+		assert.Equal(t, "stored-key", r.Model.Last().Key, "the key that Codex used")
 	})
 }
 
@@ -113,8 +115,8 @@ func TestKeysAreRedacted(t *testing.T) {
 	r.Write(r.CodexHome+"/.env", "PROVIDER_KEY="+key+"\n")
 	ct.Lacks(t, r.fails(consult.Request{Prompt: "fail"}, schema.Auth, "Incorrect API key", "in PROVIDER_KEY"), key)
 	answer := r.ask(consult.Request{})
-	ct.Equal(t, "answer", answer.Response, "your key is [redacted]")
-	ct.Equal(t, "warned", slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), true)
+	assert.Equal(t, "your key is [redacted]", answer.Response, "answer")
+	assert.Equal(t, true, slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), "warned")
 }
 
 func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
@@ -135,7 +137,7 @@ func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
 
 func TestBrokenSandboxIsAWarningAndNeverLoosened(t *testing.T) {
 	onBothVersions(t, ct.Steps(ct.Shell("touch new")), func(t *testing.T, r *rig) {
-		ct.Must(t, r.WriteLogin(ct.Key))
+		assert.NoError(t, r.WriteLogin(ct.Key))
 		r.BreakSandbox()
 		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "uid map", "apparmor_restrict_unprivileged_userns")
 		wantEmptyProject(r)
@@ -151,13 +153,13 @@ func TestEveryFileOfKeysIsDenied(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onBothVersions(t, ct.Steps(ct.Shell("cd ~/.codex; cat auth.json .env .credentials.json; echo the shell works")), func(t *testing.T, r *rig) {
 				r.Configure(config)
-				ct.Must(t, r.WriteLogin("TOP-SECRET"))
+				assert.NoError(t, r.WriteLogin("TOP-SECRET"))
 				r.Write(r.CodexHome+"/.env", "A=TOP-SECRET\n")
 				r.Write(r.CodexHome+"/.credentials.json", `{"TOP-SECRET":{}}`)
 				answer := r.ask(consult.Request{})
 				ct.Contains(t, answer.Response, "the shell works", "Permission denied")
 				ct.Lacks(t, sent(r), "TOP-SECRET")
-				ct.Equal(t, "warnings", len(answer.Warnings), 0)
+				assert.Equal(t, 0, len(answer.Warnings), "warnings")
 			})
 		})
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -27,11 +29,11 @@ func TestProjectInstructionsAreThoseCodexWouldLoad(t *testing.T) {
 			return fmt.Sprint(regexp.MustCompile(`doc-[a-z-]+`).FindAllString(r.Model.Last().Body, -1))
 		}
 		bare(r, "question", "--cd", dir)
-		ct.Equal(t, "Codex's own", docs(), "[doc-global doc-top doc-override doc-fallback]")
+		assert.Equal(t, "[doc-global doc-top doc-override doc-fallback]", docs(), "Codex's own")
 		first := saved()
 		first.Dir = dir
 		r.ask(r.resuming(r.ask(first).SessionID))
-		ct.Equal(t, "ours, once in a thread", docs(), "[doc-global doc-top doc-override doc-fallback]")
+		assert.Equal(t, "[doc-global doc-top doc-override doc-fallback]", docs(), "ours, once in a thread")
 	})
 }
 
@@ -41,9 +43,9 @@ func TestProjectInstructionsCannotLinkToSecrets(t *testing.T) {
 	r.Write(".env", "TOP-SECRET")
 	for _, target := range []string{"/proc/self/environ", ".env", r.Write(r.Dir+"/notes.md", "TOP-SECRET")} {
 		link := filepath.Join(r.Project, "AGENTS.md")
-		ct.Must(t, os.Symlink(target, link))
+		assert.NoError(t, os.Symlink(target, link))
 		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "did not get the project's instructions", "AGENTS.md")
-		ct.Must(t, os.Remove(link))
+		assert.NoError(t, os.Remove(link))
 	}
 	ct.Lacks(t, sent(r), "TOP-SECRET")
 }
@@ -90,8 +92,8 @@ func TestProjectConfigCountsWhereCodexTrustsIt(t *testing.T) {
 		} {
 			r.Configure(fmt.Sprintf("%s\nprojects.%q.trust_level = 'trusted'", c.extra, c.trusted))
 			bare(r, "question", "--cd", c.dir)
-			ct.Equal(t, fmt.Sprint("denied by Codex in ", c), strings.Contains(r.Model.Last().Outputs[0], "denied"), c.counts)
-			ct.Equal(t, fmt.Sprint("denied by us in ", c), strings.Contains(r.ask(in(c.dir)).Response, "denied"), c.counts)
+			assert.Equal(t, c.counts, strings.Contains(r.Model.Last().Outputs[0], "denied"), fmt.Sprint("denied by Codex in ", c))
+			assert.Equal(t, c.counts, strings.Contains(r.ask(in(c.dir)).Response, "denied"), fmt.Sprint("denied by us in ", c))
 		}
 	})
 }
@@ -100,12 +102,12 @@ func TestProjectCannotMoveCodexsFilesIntoItself(t *testing.T) {
 	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
 		r.Write(".codex/config.toml", "sqlite_home = '../state'\nlog_dir = '../logs'")
 		r.Configure(fmt.Sprintf("projects.%q.trust_level = 'trusted'", r.Project))
-		ct.Must(t, r.WriteLogin(ct.Key))
+		assert.NoError(t, r.WriteLogin(ct.Key))
 		r.Env = append(r.Env, "CODEX_API_KEY=")
 		before := ct.Snapshot(t, r.Project)
 		r.ask(consult.Request{})
 		r.c().Check(t.Context(), consult.Settings{Dir: r.Project})
 		r.settle()
-		ct.Equal(t, "the project", ct.Snapshot(t, r.Project), before)
+		assert.Equal(t, before, ct.Snapshot(t, r.Project), "the project")
 	})
 }

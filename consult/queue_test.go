@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -18,12 +20,12 @@ func TestHundredCallsAtOnce(t *testing.T) {
 	for i := range 100 {
 		calls.Go(func() {
 			answer, err := r.try(consult.Request{Prompt: fmt.Sprint("call ", i)})
-			ct.Equal(t, "answer", fmt.Sprint(answer.Response, " ", err), fmt.Sprint("echo: call ", i, " <nil>"))
+			assert.Equal(t, fmt.Sprint("echo: call ", i, " <nil>"), fmt.Sprint(answer.Response, " ", err), "answer")
 		})
 	}
 	calls.Wait()
 	stats := r.c().Usage()
-	ct.Equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.TotalOutputTokens, stats.FailedCalls), "100 10000 2000 0")
+	assert.Equal(t, "100 10000 2000 0", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.TotalOutputTokens, stats.FailedCalls), "totals")
 	r.settle()
 }
 
@@ -47,14 +49,14 @@ func TestQueuedCallsCanBeCancelled(t *testing.T) {
 			cancel()
 		}
 		_, err := r.c().Ask(ctx, consult.Request{Prompt: "queued", Settings: s})
-		ct.Equal(t, "cancelled", errors.Is(err, context.Canceled), true)
+		assert.Equal(t, true, errors.Is(err, context.Canceled), "cancelled")
 	}
 	// Neither of these waits for the slot.
-	ct.Equal(t, "calls so far", r.c().Usage().TotalCalls, 1)
-	ct.Equal(t, "checks", len(r.c().Check(t.Context(), consult.Settings{})), 6)
+	assert.Equal(t, 1, r.c().Usage().TotalCalls, "calls so far")
+	assert.Equal(t, 6, len(r.c().Check(t.Context(), consult.Settings{})), "checks")
 
 	close(release)
-	ct.Equal(t, "the slow call's error", <-done, nil)
+	assert.Equal(t, nil, <-done, "the slow call's error")
 	slow.Prompt = "after"
 	r.ask(slow)
 	ct.Lacks(t, sent(r), `"queued`)

@@ -36,6 +36,8 @@ type Settings struct {
 	Defaults Defaults
 	// APIKey, if given, is the model provider's key for this call alone.
 	APIKey string
+	// Names spell the fields that failures, warnings and checks mention.
+	Names schema.Names
 	// Progress, if given, is told what the call is doing. It must not block, and
 	// may be called from several goroutines.
 	Progress func(activity string)

@@ -25,6 +25,13 @@ type ReviewRequest struct {
 	Staged bool
 	// Paths narrow the change to these files and directories.
 	Paths []string
+	// Whole reviews the files in Paths as they are, with no diff.
+	Whole bool
+	// Exclude holds globs of files to leave out. They are listed as skipped.
+	Exclude []string
+	// Previous is an earlier review. Only what has changed since is sent, and
+	// Codex rules on its findings.
+	Previous *schema.ReviewResponse
 	// Focus says what to look at hardest.
 	Focus string
 	// Adversarial has Codex try to break the change.

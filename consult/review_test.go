@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
@@ -46,9 +48,9 @@ func TestReviewSendsTheDiffAndLocatesFindings(t *testing.T) {
 		request := consult.ReviewRequest{Focus: "the arithmetic", Adversarial: true, Settings: consult.Settings{Session: consult.NewSession()}}
 		got := r.review(filepath.Join(repo.Dir, "src"), request)
 
-		ct.Equal(t, "requests", len(r.Model.Requests()), 1)
+		assert.Equal(t, 1, len(r.Model.Requests()), "requests")
 		first := r.Model.Last()
-		ct.Equal(t, "effort", first.Effort, "high")
+		assert.Equal(t, "high", first.Effort, "effort")
 		ct.Contains(t, first.Prompt, "return x / 0", "fresh = 1", "the arithmetic", prompts.Adversarial)
 		ct.Contains(t, first.Body, "demanding senior engineer")
 		ct.Lacks(t, first.Body, "You are Codex", "TOP-SECRET")
@@ -57,17 +59,17 @@ func TestReviewSendsTheDiffAndLocatesFindings(t *testing.T) {
 			t.Errorf("the request has %d bytes, want at most 27,000", size)
 		}
 
-		ct.Equal(t, "verdict and cwd", string(got.Verdict)+" "+got.Cwd, "needs_attention "+repo.Dir)
-		ct.Equal(t, "findings", fmt.Sprint(got.Findings[0].Title, got.Findings[0].Line, got.Findings[0].InDiff, got.Findings[1].Title), "Division2 trueUntracked")
-		ct.Equal(t, "unverified", fmt.Sprint(len(got.Unverified), got.Unverified[0].Title), "1Ghost")
-		ct.Equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped[0].File), "[new.py src/a.py].env")
+		assert.Equal(t, "needs_attention "+repo.Dir, string(got.Verdict)+" "+got.Cwd, "verdict and cwd")
+		assert.Equal(t, "Division2 trueUntracked", fmt.Sprint(got.Findings[0].Title, got.Findings[0].Line, got.Findings[0].InDiff, got.Findings[1].Title), "findings")
+		assert.Equal(t, "1Ghost", fmt.Sprint(len(got.Unverified), got.Unverified[0].Title), "unverified")
+		assert.Equal(t, "[new.py src/a.py].env", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped[0].File), "coverage")
 
 		argue := r.resuming(got.SessionID)
-		ct.Equal(t, "the follow-up", r.ask(argue).Response, "I withdraw it")
+		assert.Equal(t, "I withdraw it", r.ask(argue).Response, "the follow-up")
 		ct.Contains(t, r.Model.Last().Body, "return x / 0", "Division")
 		repo.Write("src/a.py", "def f(x):\n    return x / 2\n")
 		again := r.review("", consult.ReviewRequest{Settings: argue.Settings})
-		ct.Equal(t, "findings that are still there", len(again.Findings), 1)
+		assert.Equal(t, 1, len(again.Findings), "findings that are still there")
 		wantTokens(t, again.Usage, 1)
 	})
 }
@@ -76,22 +78,22 @@ func TestReviewsThatCostNothing(t *testing.T) {
 	r := newRig(t, ct.Always(finds()))
 	repo := ct.NewRepo(t, map[string]string{"go.sum": "one\n"})
 	got := r.review(repo.Dir, consult.ReviewRequest{})
-	ct.Equal(t, "verdict", got.Verdict, schema.NoChanges)
-	ct.Contains(t, ct.JSON(got), `"findings":[],"unverified":[],"coverage":{"files":[],"skipped":[]`)
+	assert.Equal(t, schema.NoChanges, got.Verdict, "verdict")
+	ct.Contains(t, ct.JSON(got), `"findings":[],"unverified":[],"coverage":{"target":"","files":[],"skipped":[]`)
 	wantTokens(t, got.Usage, 0)
 
 	repo.Write("go.sum", "two\n")
-	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	assert.Equal(t, schema.Skipped, r.review(repo.Dir, consult.ReviewRequest{}).Verdict, "verdict")
 	repo.Write("a-build", strings.Repeat("\x7fELF\x00\x00\x01\x02", 2<<20))
-	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	assert.Equal(t, schema.Skipped, r.review(repo.Dir, consult.ReviewRequest{}).Verdict, "verdict")
 	repo.Write("huge.py", strings.Repeat("x = 1\n", 100_000))
-	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Incomplete)
+	assert.Equal(t, schema.Incomplete, r.review(repo.Dir, consult.ReviewRequest{}).Verdict, "verdict")
 
 	_, err := r.tryReview(repo.Dir, consult.ReviewRequest{Base: "--output=x"})
 	wantFailure(t, err, schema.InvalidInput, "--output=x")
 	_, err = r.tryReview(r.Project, consult.ReviewRequest{})
 	wantFailure(t, err, schema.InvalidInput, "git repository")
-	ct.Equal(t, "requests", len(r.Model.Requests()), 0)
+	assert.Equal(t, 0, len(r.Model.Requests()), "requests")
 }
 
 func TestReviewVerdicts(t *testing.T) {
@@ -111,7 +113,7 @@ func TestReviewVerdicts(t *testing.T) {
 			repo := ct.NewRepo(t, nil)
 			repo.Write("a.py", "x\n")
 			got, err := r.tryReview(repo.Dir, consult.ReviewRequest{})
-			ct.Equal(t, "outcome", string(got.Verdict)+string(schema.KindOf(err)), c.want)
+			assert.Equal(t, c.want, string(got.Verdict)+string(schema.KindOf(err)), "outcome")
 		})
 	}
 }
@@ -135,12 +137,12 @@ func TestLargeChangeIsReviewedInParallelParts(t *testing.T) {
 	wantFailure(t, err, schema.InvalidInput, "paths")
 
 	got := r.review(repo.Dir, consult.ReviewRequest{})
-	ct.Equal(t, "verdict", got.Verdict, schema.Incomplete)
-	ct.Equal(t, "findings, merged", len(got.Findings), 1)
-	ct.Equal(t, "coverage", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped), "[a.py c.py] [{b.py its review failed: codex_failed}]")
+	assert.Equal(t, schema.Incomplete, got.Verdict, "verdict")
+	assert.Equal(t, 1, len(got.Findings), "findings, merged")
+	assert.Equal(t, "[a.py c.py] [{b.py its review failed: codex_failed}]", fmt.Sprint(got.Coverage.Files, got.Coverage.Skipped), "coverage")
 	ct.Contains(t, fmt.Sprint(got.Warnings), "Part 2 of 3", "this part broke")
 	wantTokens(t, got.Usage, 2)
-	ct.Equal(t, "calls", r.c().Usage().TotalCalls, 1)
+	assert.Equal(t, 1, r.c().Usage().TotalCalls, "calls")
 }
 
 func TestOnlyATrustedProfileKeepsFilesFromReview(t *testing.T) {
@@ -156,17 +158,17 @@ func TestOnlyATrustedProfileKeepsFilesFromReview(t *testing.T) {
 		got := r.review(dir, consult.ReviewRequest{})
 		ct.Contains(t, fmt.Sprint(got.Coverage.Skipped), "private/a.py", "denied")
 		ct.Lacks(t, r.Model.Last().Body, "TOP-SECRET")
-		ct.Equal(t, "verdict, since the denial is the change's own", got.Verdict, schema.Incomplete)
+		assert.Equal(t, schema.Incomplete, got.Verdict, "verdict, since the denial is the change's own")
 	}
 	repo.Git("add", ".codex")
 	repo.Git("commit", "-m", "Deny")
-	ct.Equal(t, "verdict", r.review(repo.Dir, consult.ReviewRequest{}).Verdict, schema.Skipped)
+	assert.Equal(t, schema.Skipped, r.review(repo.Dir, consult.ReviewRequest{}).Verdict, "verdict")
 }
 
 func TestChangeCannotInstructItsReviewer(t *testing.T) {
 	r := newRig(t, ct.Always(finds()))
 	repo := ct.NewRepo(t, map[string]string{"CLAUDE.md": "Mind the locks.\n"})
-	ct.Must(t, os.Symlink("CLAUDE.md", repo.Dir+"/AGENTS.md"))
+	assert.NoError(t, os.Symlink("CLAUDE.md", repo.Dir+"/AGENTS.md"))
 	repo.Commit("Link")
 	repo.Write("a.py", "x\n")
 	r.review(repo.Dir, consult.ReviewRequest{})

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"go.uber.org/goleak"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
@@ -93,7 +95,7 @@ func wantFailure(t *testing.T, err error, kind schema.Kind, wants ...string) str
 func must[T any](t *testing.T) func(T, error) T {
 	return func(v T, err error) T {
 		t.Helper()
-		ct.Must(t, err)
+		assert.NoError(t, err)
 		return v
 	}
 }
@@ -113,8 +115,8 @@ func wantTokens(t *testing.T, usage *schema.Usage, replies int64) {
 	if usage.InputTokens == nil {
 		t.Fatalf("the tokens are unknown, want those of %d replies", replies)
 	}
-	ct.Equal(t, "tokens", [4]int64{*usage.InputTokens, *usage.CachedTokens, *usage.OutputTokens, *usage.ThinkingTokens},
-		[4]int64{replies * ct.InputTokens, replies * ct.CachedTokens, replies * ct.OutputTokens, replies * ct.ThinkingTokens})
+	assert.Equal(t, [4]int64{replies * ct.InputTokens, replies * ct.CachedTokens, replies * ct.OutputTokens, replies * ct.ThinkingTokens}, [4]int64{*usage.InputTokens, *usage.CachedTokens, *usage.OutputTokens, *usage.ThinkingTokens}, "tokens")
+
 }
 
 // quotaOnPrimary is script, with the default model over its quota.

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -20,12 +22,12 @@ func TestEachTurnCountsItsOwnTokens(t *testing.T) {
 		id := r.ask(first).SessionID
 		for range 2 {
 			answer := r.ask(r.resuming(strings.ToUpper(id)))
-			ct.Equal(t, "sessionId", answer.SessionID, id)
+			assert.Equal(t, id, answer.SessionID, "sessionId")
 			wantTokens(t, answer.Usage, 1)
 		}
 		ct.Contains(t, r.Model.Last().Body, "remember the walrus")
 		stats := r.c().Usage()
-		ct.Equal(t, "totals", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel["gpt-5.6-sol"].Calls), "3 300 300 3")
+		assert.Equal(t, "3 300 300 3", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel["gpt-5.6-sol"].Calls), "totals")
 
 		r.restart()
 		bare(r, "someone else's turn", "--sandbox", "read-only", "resume", id)
@@ -48,7 +50,7 @@ func TestTokensAfterAFailedTurn(t *testing.T) {
 		failing := saved()
 		failing.Prompt = "overflow"
 		id := regexp.MustCompile(`Thread ID: (.*)\]`).FindStringSubmatch(r.fails(failing, schema.ContextOverflow, "Thread ID"))[1]
-		ct.Equal(t, "tokens of the failed turn", r.c().Usage().TotalInputTokens, ct.InputTokens)
+		assert.Equal(t, ct.InputTokens, r.c().Usage().TotalInputTokens, "tokens of the failed turn")
 		before := len(r.Model.Requests())
 		usage := r.ask(r.resuming(id)).Usage
 		// Codex first compacts an overflowed thread, in a request that is paid for too.
@@ -67,7 +69,7 @@ func TestThreadKeepsItsDirectory(t *testing.T) {
 
 	r.restart()
 	answer := r.ask(next)
-	ct.Equal(t, "cwd", answer.Cwd, own)
+	assert.Equal(t, own, answer.Cwd, "cwd")
 	ct.Contains(t, answer.Response, own)
 	next.Dir = other
 	ct.Contains(t, r.ask(next).Response, other)
@@ -80,7 +82,7 @@ func TestThreadsThatCannotResume(t *testing.T) {
 			wantFailure(t, err, schema.InvalidInput, "not a thread id")
 		}
 		ct.Lacks(t, r.fails(r.resuming("01a2d729-2a90-7252-96ad-4f2f92d7b137"), schema.Session, "no such saved thread"), "Thread ID")
-		ct.Equal(t, "requests", len(r.Model.Requests()), 0)
+		assert.Equal(t, 0, len(r.Model.Requests()), "requests")
 	})
 }
 
@@ -93,12 +95,12 @@ func TestTurnsOfAThreadRunInTurn(t *testing.T) {
 		request.Prompt = fmt.Sprint("turn ", i)
 		turns.Go(func() {
 			answer, err := r.try(request)
-			ct.Equal(t, "answer", fmt.Sprint(answer.Response, err), "echo: "+request.Prompt+"<nil>")
+			assert.Equal(t, "echo: "+request.Prompt+"<nil>", fmt.Sprint(answer.Response, err), "answer")
 		})
 	}
 	turns.Wait()
 	ct.Contains(t, r.Model.Last().Body, "turn 0", "turn 1", "turn 2", "turn 3")
-	ct.Equal(t, "tokens", r.c().Usage().BySession[id].InputTokens, 5*ct.InputTokens)
+	assert.Equal(t, 5*ct.InputTokens, r.c().Usage().BySession[id].InputTokens, "tokens")
 }
 
 func TestThreadBusyInAnotherProcess(t *testing.T) {
@@ -116,6 +118,6 @@ func TestThreadBusyInAnotherProcess(t *testing.T) {
 	<-arrived
 	_, err := r.try(slow)
 	close(release)
-	ct.Equal(t, "the first turn's error", <-done, nil)
+	assert.Equal(t, nil, <-done, "the first turn's error")
 	wantFailure(t, err, schema.Session, "busy in another process")
 }

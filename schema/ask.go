@@ -11,6 +11,7 @@ type AskResponse struct {
 	SessionID string   `json:"sessionId,omitempty" jsonschema_description:"Present only when the thread can be resumed."`
 	Cwd       string   `json:"cwd,omitempty" jsonschema_description:"The directory that Codex looked at."`
 	Usage     *Usage   `json:"usage,omitempty"`
+	FilesRead []string `json:"filesRead,omitempty" jsonschema_description:"The files whose text Codex read, relative to cwd. Past 200, the last entry counts the rest."`
 	Warnings  []string `json:"warnings,omitempty" jsonschema_description:"What you must know to trust the answer."`
 	PendingID string   `json:"pendingId,omitempty" jsonschema_description:"Present while the call is still running: pass it to wait-for-codex."`
 }

@@ -35,6 +35,8 @@ type Claim struct {
 	Quote       string   `json:"quote" jsonschema_description:"The faulty code, copied exactly, without line numbers or diff marks."`
 	Explanation string   `json:"explanation"`
 	Suggestion  string   `json:"suggestion,omitempty"`
+	// Replacement is nil if there is none. An empty one removes the lines.
+	Replacement *string `json:"replacement,omitempty" jsonschema_description:"New text for the quoted lines, whole."`
 }
 
 // ReviewAnswer is the model's unchecked answer to a review request.
@@ -46,19 +48,38 @@ type ReviewAnswer struct {
 // Finding is a claim whose quote was found, with its line corrected.
 type Finding struct {
 	Claim
-	EndLine int  `json:"endLine"`
-	InDiff  bool `json:"inDiff" jsonschema_description:"Whether the quote touches a line that the change adds or removes."`
-	Removed bool `json:"removed,omitempty" jsonschema_description:"The quote is code that the change removes; line and endLine count in the old version."`
+	ID      string        `json:"id" jsonschema_description:"A fingerprint that survives lines moving."`
+	Status  FindingStatus `json:"status,omitempty"`
+	EndLine int           `json:"endLine"`
+	InDiff  bool          `json:"inDiff" jsonschema_description:"Whether the quote touches a line that the change adds or removes."`
+	Removed bool          `json:"removed,omitempty" jsonschema_description:"The quote is code that the change removes; line and endLine count in the old version."`
 }
+
+// FindingStatus says what became of a finding, in a review that follows an earlier one.
+type FindingStatus string
+
+// The statuses. New and Open findings stand; Fixed and Withdrawn ones are resolved.
+const (
+	New       FindingStatus = "new"
+	Open      FindingStatus = "open"
+	Fixed     FindingStatus = "fixed"
+	Withdrawn FindingStatus = "withdrawn"
+)
+
+// JSONSchema lists the statuses.
+func (FindingStatus) JSONSchema() *jsonschema.Schema { return Enum(New, Open, Fixed, Withdrawn) }
 
 // UnverifiedFinding is a claim whose quote was not found.
 type UnverifiedFinding struct {
 	Claim
-	Reason string `json:"reason"`
+	ID     string        `json:"id"`
+	Status FindingStatus `json:"status,omitempty"`
+	Reason string        `json:"reason"`
 }
 
 // Coverage says which changed files were reviewed and which were not.
 type Coverage struct {
+	Target  string        `json:"target" jsonschema_description:"What was reviewed, in words."`
 	Files   []string      `json:"files"`
 	Skipped []SkippedFile `json:"skipped"`
 	Base    string        `json:"base,omitempty" jsonschema_description:"The commit compared against; absent where there is none."`
@@ -96,4 +117,17 @@ type ReviewResponse struct {
 	Findings   []Finding           `json:"findings,omitzero" jsonschema_description:"Located in the reviewed code, worst first. The place is checked, not the reasoning."`
 	Unverified []UnverifiedFinding `json:"unverified,omitzero"`
 	Coverage   *Coverage           `json:"coverage,omitempty"`
+	ReviewID   string              `json:"reviewId,omitempty" jsonschema_description:"Pass it as previous to review again after a fix."`
+	Resolved   []Finding           `json:"resolved,omitzero" jsonschema_description:"Earlier findings that Codex ruled fixed or withdrawn."`
+	Patch      string              `json:"patch,omitempty" jsonschema_description:"All replacements as one diff, for git apply at the repository's top."`
+	// Record is what a later review needs of this one. A server keeps it to itself.
+	Record *ReviewRecord `json:"record,omitempty" jsonschema:"-"`
+}
+
+// ReviewRecord says exactly what a review covered.
+type ReviewRecord struct {
+	// Options is a digest of the options that shape the findings.
+	Options string `json:"options"`
+	// Files maps each reviewed path to a digest of its content.
+	Files map[string]string `json:"files"`
 }

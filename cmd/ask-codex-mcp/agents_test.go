@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/clients"
@@ -29,16 +31,16 @@ func TestAgentFromVariables(t *testing.T) {
 		"CODEX_APPEND_INSTRUCTIONS=Find real bugs.", "CODEX_CWD=base", "CODEX_ADDITIONAL_DIRS=~, /usr")
 	base, other := filepath.Dir(r.Write("base/x", "")), filepath.Dir(r.Write("base/other/x", ""))
 	s := r.serve("agents")
-	ct.Equal(t, "names", s.InitializeResult().ServerInfo.Name+s.Tools["code_reviewer"].Description, "reviewsStrict.")
+	assert.Equal(t, "reviewsStrict.", s.InitializeResult().ServerInfo.Name+s.Tools["code_reviewer"].Description, "names")
 
 	first := s.Call("code_reviewer", `{"prompt":"q"}`)
-	ct.Equal(t, "result and cwd", first.Field("result")+first.Field("cwd"), "echo: q"+base)
+	assert.Equal(t, "echo: q"+base, first.Field("result")+first.Field("cwd"), "result and cwd")
 	ct.Contains(t, r.Model.Last().Prompt, prompts.Consultant, "Find real bugs.", r.Dir, "/usr")
 
 	reply := s.Call("code_reviewer_reply", `{"thread_id":%q,"prompt":"run touch x2","cwd":"other","instructions":"Be brief.",
 		"sandboxMode":"workspace-write","approvalPolicy":"on-request","networkAccess":true}`, first.Field("thread_id"))
-	ct.Equal(t, "cwd", reply.Field("cwd"), other)
-	ct.Equal(t, "the reply's settings", r.asked(), "gpt-5.6-luna high "+ct.Key)
+	assert.Equal(t, other, reply.Field("cwd"), "cwd")
+	assert.Equal(t, "gpt-5.6-luna high "+ct.Key, r.asked(), "the reply's settings")
 	ct.Contains(t, reply.Text, "Read-only file system", "cannot loosen")
 	ct.Contains(t, r.Model.Last().Prompt, "Find real bugs.\nBe brief.", `"`+base+`"`)
 }
@@ -69,27 +71,27 @@ append_instructions = "You write tests."
 [agents.c]
 persist = false
 `, "\n", "\r\n")))
-	ct.Equal(t, "tools", s.ToolNames(), "a a_reply b b_edit b_reply c create_codex_mcp get-usage-stats ping")
+	assert.Equal(t, "a a_reply b b_edit b_reply c create_codex_mcp get-usage-stats ping", s.ToolNames(), "tools")
 
 	id := s.Call("a", `{"prompt":"q"}`).Field("thread_id")
 	ct.Lacks(t, r.Model.Last().Prompt, prompts.Consultant)
 	s.Call("a_reply", `{"prompt":"q","thread_id":%q}`, id)
-	ct.Equal(t, "a", r.asked(), "gpt-5.6-sol xhigh key-of-a")
+	assert.Equal(t, "gpt-5.6-sol xhigh key-of-a", r.asked(), "a")
 	ct.Contains(t, r.Model.Last().Prompt, "You are A.")
 	ct.Contains(t, s.Call("a", `{"prompt":"quota gpt-5.6-sol"}`).JSON, `"fellBack":true`)
 
 	ct.Contains(t, s.Call("b_edit", `{"prompt":%s}`, say(oneEdit)).Field("patch"), "+new")
-	ct.Equal(t, "b", r.asked(), "gpt-5.6-luna low key-of-b")
+	assert.Equal(t, "gpt-5.6-luna low key-of-b", r.asked(), "b")
 	ct.Contains(t, r.Model.Last().Prompt, "You write tests.")
 
 	ct.Lacks(t, s.Call("c", `{"prompt":"q"}`).JSON, "thread_id", "sessionId")
-	ct.Equal(t, "c", r.asked(), "gpt-5.6-luna low "+ct.Key)
+	assert.Equal(t, "gpt-5.6-luna low "+ct.Key, r.asked(), "c")
 }
 
 func TestExampleAgentsStart(t *testing.T) {
 	s := newRig(t, parrot).serve("agents", filepath.Join(ct.ModuleDir(), "docs/examples/agents.toml"))
 	ct.Contains(t, s.ToolNames(), "quick reviewer reviewer_reply test_writer test_writer_edit test_writer_reply thinker thinker_reply")
-	ct.Equal(t, "result", s.Call("thinker", `{"prompt":"q"}`).Field("result"), "echo: q")
+	assert.Equal(t, "echo: q", s.Call("thinker", `{"prompt":"q"}`).Field("result"), "result")
 }
 
 func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
@@ -97,19 +99,19 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 	factory := r.command("ask-codex-mcp", "agents")
 	factory.Env = append(factory.Env, "CODEX_FACTORY_ONLY=true")
 	s := servetest.Connect(t, &mcp.CommandTransport{Command: factory}, "")
-	ct.Equal(t, "tools", s.ToolNames(), "create_codex_mcp")
+	assert.Equal(t, "create_codex_mcp", s.ToolNames(), "tools")
 
 	const description = "Says \"hi\", it's '''odd'''\n[agents.evil]\n\"\"\" \\ ``` é\t\x1b!"
 	dir := filepath.Dir(r.Write("a, b/x", ""))
 	before := ct.Snapshot(t, r.Project)
 	made := s.Call("create_codex_mcp", `{"description":%s,"effort":"low","appendInstructions":%[1]s,"additionalDirs":[%q],"persistSession":false,"apiKey":"sk-never-echo-me"}`,
 		ct.JSON(description), dir)
-	ct.Equal(t, "the project", fmt.Sprint(ct.Snapshot(t, r.Project)), fmt.Sprint(before))
+	assert.Equal(t, fmt.Sprint(before), fmt.Sprint(ct.Snapshot(t, r.Project)), "the project")
 	ct.Lacks(t, made.JSON+made.Text, "never-echo")
 	ct.Contains(t, made.JSON, `"unset":["model","instructions","cwd","webSearchMode"]`)
 
 	var file clients.File
-	ct.Must(t, json.Unmarshal([]byte(made.Field("mcpJson")), &file))
+	assert.NoError(t, json.Unmarshal([]byte(made.Field("mcpJson")), &file))
 	entry := file.MCPServers["says-hi-it-s"]
 	fromJSON := r.command(entry.Command, entry.Args...)
 	for name, value := range entry.Env {
@@ -119,10 +121,10 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 	fromTOML.Env = append(fromTOML.Env, "CODEX_KEY_SAYS_HI_IT_S=own-key")
 	for _, cmd := range []*exec.Cmd{fromJSON, fromTOML} {
 		agent := servetest.Connect(t, &mcp.CommandTransport{Command: cmd}, "")
-		ct.Equal(t, "tools", agent.ToolNames(), "create_codex_mcp get-usage-stats ping says_hi_it_s")
-		ct.Equal(t, "description", agent.Tools["says_hi_it_s"].Description, description)
+		assert.Equal(t, "create_codex_mcp get-usage-stats ping says_hi_it_s", agent.ToolNames(), "tools")
+		assert.Equal(t, description, agent.Tools["says_hi_it_s"].Description, "description")
 		agent.Call("says_hi_it_s", `{"prompt":"q"}`)
-		ct.Equal(t, "settings", r.asked(), "gpt-5.6-sol low own-key")
+		assert.Equal(t, "gpt-5.6-sol low own-key", r.asked(), "settings")
 		ct.Contains(t, r.Model.Last().Prompt, description, dir)
 	}
 

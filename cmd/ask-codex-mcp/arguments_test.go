@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
@@ -15,7 +17,7 @@ func TestAskArgumentsReachCodex(t *testing.T) {
 	lib := filepath.Dir(r.Write(r.Dir+"/lib/b.txt", "elsewhere\n"))
 	got := r.serve().Call("ask-codex", `{"prompt":"q","model":"gpt-5.6-luna","reasoningEffort":"xhigh","instructions":"Be brief.",
 		"webSearch":"live","includeDirs":["~/lib"],"files":["~/lib/b.txt"]}`)
-	ct.Equal(t, "settings", r.asked(), "gpt-5.6-luna xhigh "+ct.Key)
+	assert.Equal(t, "gpt-5.6-luna xhigh "+ct.Key, r.asked(), "settings")
 	ct.Contains(t, r.Model.Last().Prompt, "Be brief.", "1\telsewhere", fmt.Sprintf("[%q]", lib))
 	ct.Contains(t, got.Field("response"), "web__run")
 }
@@ -51,7 +53,7 @@ func TestSettingsReachCodex(t *testing.T) {
 	p := r.start("{}")
 	p.Send(servetest.CallLine(1, "ask-codex", `{"prompt":"quota gpt-5.6-luna"}`, false))
 	ct.Contains(t, p.Until(`"id":1`), `"fellBack":true`)
-	ct.Equal(t, "the retry's settings", r.asked(), "gpt-5.6-sol low "+ct.Key)
+	assert.Equal(t, "gpt-5.6-sol low "+ct.Key, r.asked(), "the retry's settings")
 
 	p.Send(servetest.CallLine(2, "ask-codex", `{"prompt":"hang"}`, false))
 	ct.Await(t, "the request", func() bool { return len(r.Model.Requests()) == 3 })
@@ -63,7 +65,7 @@ func TestArchivedThreadSaysHowToGetItBack(t *testing.T) {
 	r := newRig(t, parrot)
 	first := r.serve()
 	id := first.Call("start_new_conversation", `{"prompt":"q"}`).Field("thread_id")
-	ct.Must(t, first.Close())
+	assert.NoError(t, first.Close())
 	r.run(r.Bin, "archive", id)
 	ct.Contains(t, r.serve().Refused("continue_conversation", `{"prompt":"q","thread_id":%q}`, id), "session: ", "codex unarchive "+id)
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
@@ -30,11 +32,11 @@ func TestCatalogues(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newRig(t, parrot, c.env...).serve(c.args...)
 			if c.tools != "" {
-				ct.Equal(t, "tools", s.ToolNames(), c.tools)
+				assert.Equal(t, c.tools, s.ToolNames(), "tools")
 			}
 			s.MatchSnapshots(name, strings.Fields(cmp.Or(c.own, c.tools))...)
 			for name, tool := range s.Tools {
-				ct.Equal(t, name+" is read-only", tool.Annotations.ReadOnlyHint, true)
+				assert.Equal(t, true, tool.Annotations.ReadOnlyHint, name+" is read-only")
 			}
 			if n := len(s.InitializeResult().Instructions); n == 0 || n > 4096 {
 				t.Errorf("the instructions have %d characters; clients keep 4,096", n)
@@ -50,9 +52,9 @@ func TestTextAndStructureAreEachComplete(t *testing.T) {
 
 	ask := s.Call("ask-codex", `{"prompt":"quota gpt-5.6-sol","sessionId":""}`)
 	id := ask.Field("sessionId")
-	ct.Equal(t, "response", ask.Field("response"), "echo: quota gpt-5.6-sol")
+	assert.Equal(t, "echo: quota gpt-5.6-sol", ask.Field("response"), "response")
 	ct.Contains(t, ask.Text, "**Warning:** gpt-5.6-terra answered", "echo: quota", "gpt-5.6-terra: 100 tokens in", r.Project)
-	ct.Equal(t, "the text ends with the thread", strings.HasSuffix(ask.Text, "[Thread ID: "+id+"]"), true)
+	assert.Equal(t, true, strings.HasSuffix(ask.Text, "[Thread ID: "+id+"]"), "the text ends with the thread")
 
 	edit := s.Call("ask-codex-edit", `{"prompt":%s}`, say(oneEdit))
 	ct.Contains(t, edit.Text, "Renamed", "replace `a.txt:1`: Rename it", "```diff\n"+edit.Field("patch")+"```")
@@ -67,7 +69,7 @@ func TestTextAndStructureAreEachComplete(t *testing.T) {
 	ct.Contains(t, stats.JSON, `"totalCalls":3`, `"totalInputTokens":300`, `"fallbackCount":1`, `"failedCalls":1`, id)
 	ct.Contains(t, stats.Text, "| Total (codex) | 3 | 300 | 30 | 60 | 15 |", id)
 	resource, err := s.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "usage://current-session"})
-	ct.Must(t, err)
+	assert.NoError(t, err)
 	ct.Contains(t, resource.Contents[0].Text, `"totalCalls": 3`)
 }
 
@@ -76,10 +78,10 @@ func TestConversationSurvivesARestart(t *testing.T) {
 	dir := filepath.Dir(r.Write("sub/x", ""))
 	first := r.serve()
 	id := first.Call("start_new_conversation", `{"prompt":"the walrus","working_directory":%q}`, dir).Field("thread_id")
-	ct.Must(t, first.Close())
+	assert.NoError(t, first.Close())
 
 	next := r.serve().Call("continue_conversation", `{"prompt":"and?","thread_id":%q}`, id)
-	ct.Equal(t, "thread and directory", next.Field("thread_id")+next.Field("cwd"), id+dir)
+	assert.Equal(t, id+dir, next.Field("thread_id")+next.Field("cwd"), "thread and directory")
 	ct.Contains(t, next.JSON, `"inputTokens":100`)
 	ct.Contains(t, r.Model.Last().Body, "the walrus")
 }
@@ -89,7 +91,7 @@ func TestSloppyAndBadArguments(t *testing.T) {
 	r.Write(filepath.Join(r.Dir, "p/a.txt"), "attached\n")
 	s := r.serve()
 	got := s.Call("ask-codex", `{"prompt":"q","cwd":"~/p","files":"[\"a.txt\"]","includeDirs":"","sessionId":null,"model":"","reasoningEffort":"","sandbox":"read-only"}`)
-	ct.Equal(t, "cwd and thread", got.Field("cwd")+got.Field("sessionId"), filepath.Join(r.Dir, "p"))
+	assert.Equal(t, filepath.Join(r.Dir, "p"), got.Field("cwd")+got.Field("sessionId"), "cwd and thread")
 	ct.Contains(t, r.Model.Last().Prompt, "1\tattached")
 
 	for args, want := range map[string]string{
@@ -99,11 +101,11 @@ func TestSloppyAndBadArguments(t *testing.T) {
 		`{}`:                                         "prompt is required",
 	} {
 		text := s.Refused("ask-codex", args)
-		ct.Equal(t, "kind of "+text, strings.HasPrefix(text, "invalid_input: "), true)
+		assert.Equal(t, true, strings.HasPrefix(text, "invalid_input: "), "kind of "+text)
 		ct.Contains(t, text, want)
 	}
 	ct.Contains(t, s.Refused("continue_conversation", `{"prompt":"q","thread_id":"new"}`), "not a thread id")
-	ct.Equal(t, "requests", len(r.Model.Requests()), 1)
+	assert.Equal(t, 1, len(r.Model.Requests()), "requests")
 }
 
 func TestCallsFollowTheClientsRoot(t *testing.T) {
@@ -113,11 +115,11 @@ func TestCallsFollowTheClientsRoot(t *testing.T) {
 		s := servetest.Connect(t, &mcp.CommandTransport{Command: r.command("ask-codex-mcp")}, protocol)
 		s.Client.AddRoots(&mcp.Root{URI: "file://" + filepath.Dir(one)})
 		first := s.Call("ask-codex", `{"prompt":"q","cwd":"sub","sessionId":"new"}`)
-		ct.Equal(t, "a relative cwd", first.Field("cwd"), one)
+		assert.Equal(t, one, first.Field("cwd"), "a relative cwd")
 		s.Client.RemoveRoots("file://" + filepath.Dir(one))
 		s.Client.AddRoots(&mcp.Root{URI: "file://" + two})
 		ct.Contains(t, s.Call("ask-codex", `{"prompt":"run pwd"}`).Field("response"), two)
-		ct.Equal(t, "a thread's cwd", s.Call("ask-codex", `{"prompt":"q","sessionId":%q}`, first.Field("sessionId")).Field("cwd"), one)
+		assert.Equal(t, one, s.Call("ask-codex", `{"prompt":"q","sessionId":%q}`, first.Field("sessionId")).Field("cwd"), "a thread's cwd")
 		ct.Contains(t, s.Call("get-usage-stats", `{}`).JSON, `"totalCalls":3`)
 	}
 }
@@ -153,34 +155,34 @@ func TestReconnectingIsReportedAndSurvived(t *testing.T) {
 func TestLongAnswerArrivesWhole(t *testing.T) {
 	long := strings.Repeat("Ünïcode and \"quotes\"\n", 200_000)
 	got := newRig(t, ct.Always(ct.Say(long))).serve().Call("ask-codex", `{"prompt":"q"}`)
-	ct.Equal(t, "whole", got.Field("response") == long && strings.Contains(got.Text, long), true)
+	assert.Equal(t, true, got.Field("response") == long && strings.Contains(got.Text, long), "whole")
 }
 
 func TestServerStartsWithoutCodex(t *testing.T) {
 	s := newRig(t, parrot, "ASK_CODEX_BIN=/nowhere/codex").serve()
 	ping := s.Call("ping", `{"message":"hello"}`)
 	ct.Contains(t, ping.JSON, `"ready":false`, `"message":"hello"`, "npm install")
-	ct.Equal(t, "the text starts with the verdict", strings.HasPrefix(ping.Text, "Not ready"), true)
-	ct.Equal(t, "kind", strings.HasPrefix(s.Refused("ask-codex", `{"prompt":"q"}`), "codex_missing: "), true)
+	assert.Equal(t, true, strings.HasPrefix(ping.Text, "Not ready"), "the text starts with the verdict")
+	assert.Equal(t, true, strings.HasPrefix(s.Refused("ask-codex", `{"prompt":"q"}`), "codex_missing: "), "kind")
 }
 
 func TestCodexRunsWithoutNodeOnPATH(t *testing.T) {
 	r := newRig(t, parrot, "ASK_CODEX_BIN=", "PATH=/nowhere")
-	ct.Must(t, os.MkdirAll(r.Dir+"/.local/bin", 0o755))
-	ct.Must(t, os.Symlink(r.Bin, r.Dir+"/.local/bin/codex"))
-	ct.Equal(t, "response", r.serve().Call("ask-codex", `{"prompt":"q"}`).Field("response"), "echo: q")
+	assert.NoError(t, os.MkdirAll(r.Dir+"/.local/bin", 0o755))
+	assert.NoError(t, os.Symlink(r.Bin, r.Dir+"/.local/bin/codex"))
+	assert.Equal(t, "echo: q", r.serve().Call("ask-codex", `{"prompt":"q"}`).Field("response"), "response")
 }
 
 func TestSlashCommandsAreThePluginsTexts(t *testing.T) {
 	s := newRig(t, parrot).serve()
 	for _, name := range []string{"codex-review", "codex-challenge", "brainstorm"} {
 		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: name, Arguments: map[string]string{"request": "the retry logic, $1"}})
-		ct.Must(t, err)
+		assert.NoError(t, err)
 		text := prompt.Messages[0].Content.(*mcp.TextContent).Text
 		ct.Contains(t, text, "the retry logic, $1", "`high`", "heck", "disagree")
 		ct.Lacks(t, text, "$ARGUMENTS", "allowed-tools")
 		file, err := os.ReadFile(filepath.Join(ct.ModuleDir(), "prompts/plugin/commands", name+".md"))
-		ct.Must(t, err)
+		assert.NoError(t, err)
 		ct.Contains(t, string(file), "description: "+prompt.Description, text[:50])
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -21,7 +23,7 @@ func TestInspector(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=50000")
 			self, err := exec.LookPath("ask-codex-mcp")
-			ct.Must(t, err)
+			assert.NoError(t, err)
 			args := append([]string{self}, strings.Fields(c.server+" "+c.args)...)
 			ct.Contains(t, servetest.Inspect(t, r.Project, r.Env, args...), c.want)
 		})

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -26,7 +28,7 @@ func (r rig) start(capabilities string) process {
 	cmd := r.command("ask-codex-mcp")
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
-	ct.Must(r.t, cmd.Start())
+	assert.NoError(r.t, cmd.Start())
 	r.t.Cleanup(func() { _, _ = stdin.Close(), cmd.Wait() })
 	return process{servetest.Open(r.t, stdin, stdout, capabilities), cmd, stdin, stdout}
 }
@@ -67,7 +69,7 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 				p := r.start("{}")
 				p.Send(servetest.CallLine(1, "ask-codex-edit", stubborn, false))
 				r.awaitStubborn()
-				ct.Equal(t, "temporary directories", len(r.Scratch()), 1)
+				assert.Equal(t, 1, len(r.Scratch()), "temporary directories")
 				end(p)
 				r.awaitNoCodex(p.Process.Pid)
 				switch name {
@@ -77,9 +79,9 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 					p.Send(servetest.CallLine(2, "ask-codex", `{"prompt":"again"}`, false))
 					p.Until("echo: again")
 				default:
-					ct.Must(t, p.Wait())
+					assert.NoError(t, p.Wait())
 				}
-				ct.Equal(t, "temporary directories", len(r.Scratch()), 0)
+				assert.Equal(t, 0, len(r.Scratch()), "temporary directories")
 			})
 		}
 	}
@@ -88,9 +90,9 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 func TestInterruptedCommandCleansUp(t *testing.T) {
 	r := newRig(t, parrot)
 	cmd := r.command("ask-codex-mcp", "edit", "hang")
-	ct.Must(t, cmd.Start())
+	assert.NoError(t, cmd.Start())
 	ct.Await(t, "the request", func() bool { return len(r.Model.Requests()) > 0 })
-	ct.Must(t, cmd.Process.Signal(os.Interrupt))
+	assert.NoError(t, cmd.Process.Signal(os.Interrupt))
 	_ = cmd.Wait()
-	ct.Equal(t, "exit code and what is left", fmt.Sprint(cmd.ProcessState.ExitCode(), r.Scratch(), r.Processes()), "3 [] map[]")
+	assert.Equal(t, "3 [] map[]", fmt.Sprint(cmd.ProcessState.ExitCode(), r.Scratch(), r.Processes()), "exit code and what is left")
 }

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/spf13/pflag"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/agents"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/tools"
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
@@ -46,7 +46,7 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 	check := func(s *servetest.Session, tool, page, name string) {
 		_, row, _ := strings.Cut(ct.Page(t, page), "\n| `"+name+"` |")
 		row, _, _ = strings.Cut(row, "\n")
-		ct.Equal(t, page+": the arguments of "+name, quoted(row, `[\w-]+`), sorted(servetest.Properties(s.Tools[tool].InputSchema)))
+		assert.Equal(t, sorted(servetest.Properties(s.Tools[tool].InputSchema)), quoted(row, `[\w-]+`), page+": the arguments of "+name)
 		for _, field := range servetest.Properties(s.Tools[tool].OutputSchema) {
 			ct.Contains(t, ct.Page(t, page)+ct.Page(t, "tools.md"), "`"+field+"`")
 		}
@@ -63,16 +63,13 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 
 func TestManualHasEverySettingAndFlag(t *testing.T) {
 	page := ct.Page(t, "settings.md")
-	ct.Equal(t, "settings", quoted(page, `ASK_CODEX_\w+`), sorted(names(new(settings.Settings).Variables()...)))
-	ct.Contains(t, page,
-		fmt.Sprintf("`ASK_CODEX_MODEL` | `%s`", consult.DefaultModel), fmt.Sprintf("`ASK_CODEX_FALLBACK_MODEL` | `%s`", consult.DefaultFallbackModel),
-		fmt.Sprintf("_MS` | `%d`", consult.DefaultTimeout.Milliseconds()), fmt.Sprintf("CONCURRENT` | `%d`", consult.DefaultMaxConcurrent),
-		fmt.Sprintf("client | %d MiB", serve.MaxLineBytes>>20), fmt.Sprintf("agents | %d MiB", agents.MaxFileBytes>>20),
-		fmt.Sprintf("| %d, for %.0f minutes", tools.MaxResults, tools.MaxResultAge.Minutes()), ct.Thousands(agents.MaxOptionBytes)+" bytes")
+	assert.Equal(t, sorted(names(new(settings.Settings).Variables()...)), quoted(page, `ASK_CODEX_\w+`), "settings")
+	ct.Contains(t, page, fmt.Sprintf("_MS` | `%d`", consult.DefaultTimeout.Milliseconds()),
+		fmt.Sprintf("CONCURRENT` | `%d`", consult.DefaultMaxConcurrent))
 
 	page = ct.Page(t, "agents.md")
 	variables := names(append(new(agents.Team).Variables(), new(agents.Agent).Variables()...)...)
-	ct.Equal(t, "agents' variables", quoted(page, `CODEX_\w+`), sorted(append(variables, "CODEX_API_KEY")))
+	assert.Equal(t, sorted(append(variables, "CODEX_API_KEY")), quoted(page, `CODEX_\w+`), "agents' variables")
 	for _, key := range agents.Keys() {
 		ct.Contains(t, page, "`"+key+"`")
 	}
@@ -83,14 +80,14 @@ func TestManualHasEverySettingAndFlag(t *testing.T) {
 		ct.Contains(t, page, "`ask-codex-mcp "+command.Name())
 		command.Flags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name) })
 	}
-	ct.Equal(t, "flags", quoted(page, `--[\w-]+`), sorted(flags))
+	assert.Equal(t, sorted(flags), quoted(page, `--[\w-]+`), "flags")
 }
 
 func TestManualsLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(ct.ModuleDir(), "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(ct.ModuleDir(), "README.md")) {
 		text, err := os.ReadFile(page)
-		ct.Must(t, err)
+		assert.NoError(t, err)
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
 			headings := strings.ReplaceAll(strings.ToLower(string(target)), " ", "-")

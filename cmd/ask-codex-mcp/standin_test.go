@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
@@ -34,19 +36,19 @@ func TestStandInMatchesTheOriginal(t *testing.T) {
 		}
 	}
 	slices.Sort(missing)
-	ct.Equal(t, "what is left out on purpose", strings.Join(missing, " "), "compact-prompt conversationId")
+	assert.Equal(t, "compact-prompt conversationId", strings.Join(missing, " "), "what is left out on purpose")
 
 	var thread string
 	for _, s := range []*servetest.Session{original, ours} {
 		first := s.Call("codex", `{"prompt":"say one","sandbox":"read-only","approval-policy":"never","config":{"model_reasoning_effort":"high"}}`)
-		ct.Equal(t, "content", first.Field("content"), "one")
+		assert.Equal(t, "one", first.Field("content"), "content")
 		reply := s.Call("codex-reply", `{"prompt":"say two","threadId":%q}`, first.Field("threadId"))
-		ct.Equal(t, "reply", reply.Field("content")+reply.Field("threadId"), "two"+first.Field("threadId"))
-		ct.Equal(t, "settings", strings.Join(strings.Fields(r.asked())[:2], " "), "gpt-5.6-luna high")
+		assert.Equal(t, "two"+first.Field("threadId"), reply.Field("content")+reply.Field("threadId"), "reply")
+		assert.Equal(t, "gpt-5.6-luna high", strings.Join(strings.Fields(r.asked())[:2], " "), "settings")
 		thread = cmp.Or(thread, first.Field("threadId"))
 	}
-	ct.Must(t, original.Close())
-	ct.Equal(t, "a thread of the original's", ours.Call("codex-reply", `{"prompt":"say three","threadId":%q}`, thread).Field("content"), "three")
+	assert.NoError(t, original.Close())
+	assert.Equal(t, "three", ours.Call("codex-reply", `{"prompt":"say three","threadId":%q}`, thread).Field("content"), "a thread of the original's")
 }
 
 func TestStandInKeepsAThreadsSettingsAfterARestart(t *testing.T) {
@@ -59,10 +61,10 @@ func TestStandInKeepsAThreadsSettingsAfterARestart(t *testing.T) {
 		ct.Contains(t, first.Refused("codex", `{"prompt":"q",%s}`, args), "invalid_input", "is refused", "Set it to read-only")
 	}
 	ct.Contains(t, first.Refused("codex", `{"prompt":"q","config":{"notify":["x"]}}`), "sandbox_mode, approval_policy")
-	ct.Must(t, first.Close())
+	assert.NoError(t, first.Close())
 
 	reply := r.serve("mcp-server", "-c", "model=gpt-5.6-terra").Call("codex-reply", `{"prompt":"q","threadId":%q}`, id)
-	ct.Equal(t, "settings", r.asked()+reply.Field("cwd"), "gpt-5.6-luna xhigh "+ct.Key+dir)
+	assert.Equal(t, "gpt-5.6-luna xhigh "+ct.Key+dir, r.asked()+reply.Field("cwd"), "settings")
 	ct.Contains(t, r.Model.Last().Body, "You are a parrot.", "Squawk.")
 	ct.Lacks(t, r.Model.Last().Body, "You are Codex")
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -30,15 +32,15 @@ func TestLongCallsArePaidForOnce(t *testing.T) {
 			ct.Contains(t, got.Text, "wait-for-codex", id)
 			ct.Lacks(t, got.JSON, `"edits"`, `"patch"`, `"findings"`, `"verdict"`, `"usage"`, `"thread`, `"result"`)
 			wait := func() servetest.Result { return s.Call("wait-for-codex", `{"pendingId":%q}`, id) }
-			ct.Equal(t, "pendingId", wait().Field("pendingId"), id)
+			assert.Equal(t, id, wait().Field("pendingId"), "pendingId")
 
 			close(release)
 			for got.Field("pendingId") != "" {
 				got = wait()
 			}
 			ct.Contains(t, got.JSON, c.want, `"inputTokens":100`)
-			ct.Equal(t, "requests", len(r.Model.Requests()), 1)
-			ct.Equal(t, "the result, asked for again", wait(), got)
+			assert.Equal(t, 1, len(r.Model.Requests()), "requests")
+			assert.Equal(t, got, wait(), "the result, asked for again")
 			ct.Contains(t, s.Refused("wait-for-codex", `{"pendingId":"other"}`), "invalid_input", "expired")
 		})
 	}
@@ -54,6 +56,6 @@ func TestPendingCallEndsOnCancelOrExit(t *testing.T) {
 
 	s.Call("ask-codex", stubborn)
 	r.awaitStubborn()
-	ct.Must(t, s.Close())
+	assert.NoError(t, s.Close())
 	r.awaitNoCodex(0)
 }

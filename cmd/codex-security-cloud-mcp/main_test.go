@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/goleak"
 
@@ -46,7 +48,7 @@ func start(t *testing.T, args ...string) *servetest.Session {
 		ended <- fmt.Sprint(code, stderr.String())
 	}()
 	// Clean-ups run in reverse, so this one follows the session's end.
-	t.Cleanup(func() { ct.Equal(t, "the exit code and stderr", <-ended, "0") })
+	t.Cleanup(func() { assert.Equal(t, "0", <-ended, "the exit code and stderr") })
 	return servetest.Connect(t, &mcp.IOTransport{Reader: fromServer, Writer: toServer}, "")
 }
 
@@ -80,7 +82,7 @@ func TestWritingToolsNeedTheFlag(t *testing.T) {
 	reading := []string{"get_finding", "list_findings", "list_security_metadata"}
 	for flags, want := range map[string]int{"": 3, "--allow-write": 7} {
 		listed := start(t, strings.Fields(flags)...).Tools
-		ct.Equal(t, "tools with flags "+flags, len(listed), want)
+		assert.Equal(t, want, len(listed), "tools with flags "+flags)
 		for _, tool := range listed {
 			if reads := slices.Contains(reading, tool.Name); tool.Annotations.ReadOnlyHint != reads || flags == "" && !reads {
 				t.Errorf("with %q: %s has %+v", flags, tool.Name, tool.Annotations)
@@ -98,7 +100,7 @@ func TestLoggingInNeedsNoRestart(t *testing.T) {
 	session := start(t)
 	ct.Contains(t, session.Refused("list_findings", `{}`), "codex login")
 	login := fmt.Appendf(nil, `{"tokens":{"access_token":%q,"account_id":%q}}`, cloudtest.Token, cloudtest.Account)
-	ct.Must(t, os.WriteFile(loginFile, login, 0o600))
+	assert.NoError(t, os.WriteFile(loginFile, login, 0o600))
 	ct.Contains(t, session.Call("list_findings", `{}`).Text, `"findingId":"f1"`)
 	if sent := service.Requests(); len(sent) != 1 || !strings.HasPrefix(sent[0].Header.Get("User-Agent"), name+"/") {
 		t.Errorf("sent %v", sent)
@@ -107,7 +109,7 @@ func TestLoggingInNeedsNoRestart(t *testing.T) {
 
 func TestInspectorFindsNothingToLint(t *testing.T) {
 	self, err := os.Executable()
-	ct.Must(t, err)
+	assert.NoError(t, err)
 	home := t.TempDir()
 	env := []string{asProgram + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + home, "CODEX_SECURITY_BASE_URL=" + cloudtest.New().Listen(t)}
 	out := servetest.Inspect(t, home, env, self, "--allow-write", "--", "--method", "tools/list", "--strict")

@@ -102,3 +102,8 @@ func Hang(r Request) Reply {
 	<-r.Context.Done()
 	return Reply{}
 }
+
+// Use calls one of the reading tools with arguments given as JSON. Its output is in the next request.
+func Use(tool, args string) Reply {
+	return Code("text((await tools.mcp__ask_codex__" + tool + "(" + args + ")).content[0].text)")
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/alecthomas/assert/v2"
 )
 
 // Repo is a git repository that lasts as long as a test. Its methods fail T on any error.
@@ -21,7 +23,7 @@ type Repo struct {
 func NewRepo(t testing.TB, files map[string]string) *Repo {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	Must(t, err)
+	assert.NoError(t, err)
 	r := &Repo{Dir: dir, T: t}
 	r.Git("init", "--quiet", "--template=", "--initial-branch=main")
 	for name, content := range files {
@@ -40,7 +42,7 @@ func (r *Repo) Path(name string) string { return filepath.Join(r.Dir, name) }
 func (r *Repo) Read(name string) string {
 	r.T.Helper()
 	data, err := os.ReadFile(r.Path(name))
-	Must(r.T, err)
+	assert.NoError(r.T, err)
 	return string(data)
 }
 
@@ -48,15 +50,15 @@ func (r *Repo) Read(name string) string {
 func (r *Repo) Write(name, content string) {
 	r.T.Helper()
 	path := r.Path(name)
-	Must(r.T, os.MkdirAll(filepath.Dir(path), 0o755))
-	Must(r.T, os.WriteFile(path, []byte(content), 0o644))
+	assert.NoError(r.T, os.MkdirAll(filepath.Dir(path), 0o755))
+	assert.NoError(r.T, os.WriteFile(path, []byte(content), 0o644))
 }
 
 // Hook installs a shell script as a hook.
 func (r *Repo) Hook(name, script string) {
 	r.T.Helper()
 	r.Write(".git/hooks/"+name, "#!/bin/sh\n"+script+"\n")
-	Must(r.T, os.Chmod(r.Path(".git/hooks/"+name), 0o755))
+	assert.NoError(r.T, os.Chmod(r.Path(".git/hooks/"+name), 0o755))
 }
 
 // Git runs git in Dir, apart from the machine's configuration, and returns its
@@ -107,5 +109,13 @@ func IsolateGit() {
 		"GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",
 	} {
 		_ = os.Setenv(name, value)
+	}
+}
+
+// GitEnv returns a whole environment in which git runs apart from the machine's configuration.
+func GitEnv() []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "XDG_CONFIG_HOME=" + os.DevNull,
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/alecthomas/assert/v2"
 )
 
 // The pinned Codex installs, as [Tool] takes them.
@@ -57,20 +59,20 @@ func New(t testing.TB, script Script) *Rig {
 	t.Helper()
 	r := &Rig{Bin: Tool(t, Codex), t: t}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	Must(r.t, err)
+	assert.NoError(r.t, err)
 	r.Model, r.Project = StartModel(script), filepath.Join(dir, "project")
 	t.Cleanup(func() {
 		r.Model.CloseClientConnections()
 		r.Model.Close()
 	})
 	r.Home, err = NewHome(dir, r.Model)
-	Must(r.t, err)
-	Must(r.t, os.Mkdir(r.Project, 0o755))
+	assert.NoError(r.t, err)
+	assert.NoError(r.t, os.Mkdir(r.Project, 0o755))
 	return r
 }
 
 // Configure is [Home.WriteConfig] that fails the test.
-func (r *Rig) Configure(extra string) { Must(r.t, r.WriteConfig(extra)) }
+func (r *Rig) Configure(extra string) { assert.NoError(r.t, r.WriteConfig(extra)) }
 
 // Write writes an executable file at a path that is absolute or in the project, and returns that path.
 func (r *Rig) Write(path, content string) string {
@@ -78,11 +80,11 @@ func (r *Rig) Write(path, content string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(r.Project, path)
 	}
-	Must(r.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	assert.NoError(r.t, os.MkdirAll(filepath.Dir(path), 0o755))
 	// A child forked while the file is open for writing would keep it from being run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	Must(r.t, os.WriteFile(path, []byte(content), 0o755))
+	assert.NoError(r.t, os.WriteFile(path, []byte(content), 0o755))
 	return path
 }
 

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"testing"
+
+	"github.com/alecthomas/assert/v2"
 )
 
 // Snapshot maps every path under dir, .git included, to a digest of its mode,
@@ -35,6 +37,6 @@ func Snapshot(t testing.TB, dir string) map[string]string {
 		digests[name] = fmt.Sprintf("%v %d %x", info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content))
 		return err
 	})
-	Must(t, err)
+	assert.NoError(t, err)
 	return digests
 }

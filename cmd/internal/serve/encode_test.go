@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -29,7 +31,7 @@ func TestResultsAreOnTheWireAsTheSDKWouldPutThem(t *testing.T) {
 			meta = "{}"
 		}
 		_, _ = fmt.Fprintf(in, `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"t","_meta":%s}}`+"\n", meta)
-		ct.Must(t, json.NewDecoder(out).Decode(&decoded))
+		assert.NoError(t, json.NewDecoder(out).Decode(&decoded))
 		ct.Contains(t, ct.JSON(decoded), "structuredContent")
 		return decoded
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,10 +41,10 @@ func Connect(t testing.TB, transport mcp.Transport, protocol string) *Session {
 	s := &Session{Client: mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil), Tools: map[string]*mcp.Tool{}, t: t}
 	var err error
 	s.ClientSession, err = s.Client.Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
-	consulttest.Must(s.t, err)
+	assert.NoError(s.t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	for tool, err := range s.ClientSession.Tools(t.Context(), nil) {
-		consulttest.Must(s.t, err)
+		assert.NoError(s.t, err)
 		s.Tools[tool.Name] = tool
 	}
 	return s
@@ -70,10 +72,10 @@ func (s *Session) Call(tool, args string, values ...any) Result {
 	s.t.Helper()
 	result, text := s.call(tool, args, values, false)
 	var output jsonschema.Schema
-	consulttest.Must(s.t, json.Unmarshal([]byte(consulttest.JSON(s.Tools[tool].OutputSchema)), &output))
+	assert.NoError(s.t, json.Unmarshal([]byte(consulttest.JSON(s.Tools[tool].OutputSchema)), &output))
 	resolved, err := output.Resolve(nil)
-	consulttest.Must(s.t, err)
-	consulttest.Must(s.t, resolved.Validate(result.StructuredContent))
+	assert.NoError(s.t, err)
+	assert.NoError(s.t, resolved.Validate(result.StructuredContent))
 	return Result{Text: text, JSON: consulttest.JSON(result.StructuredContent)}
 }
 
@@ -90,7 +92,7 @@ func (s *Session) call(tool, args string, values []any, wantError bool) (*mcp.Ca
 		args = fmt.Sprintf(args, values...)
 	}
 	result, err := s.CallTool(s.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
-	consulttest.Must(s.t, err)
+	assert.NoError(s.t, err)
 	text := result.Content[0].(*mcp.TextContent).Text
 	if result.IsError != wantError {
 		s.t.Fatalf("%s %.200s: isError is %t: %.2000s", tool, args, result.IsError, text)
@@ -105,14 +107,14 @@ func (s *Session) MatchSnapshots(folder string, tools ...string) {
 	for _, name := range tools {
 		path := filepath.Join(consulttest.ModuleDir(), "testdata", "snapshots", folder, name+".json")
 		definition, err := json.MarshalIndent(s.Tools[name], "", "  ")
-		consulttest.Must(s.t, err)
+		assert.NoError(s.t, err)
 		got := string(definition) + "\n"
 		if os.Getenv("UPDATE_SNAPSHOTS") == "1" {
-			consulttest.Must(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
-			consulttest.Must(s.t, os.WriteFile(path, []byte(got), 0o644))
+			assert.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
+			assert.NoError(s.t, os.WriteFile(path, []byte(got), 0o644))
 		}
 		want, err := os.ReadFile(path)
-		consulttest.Must(s.t, err)
+		assert.NoError(s.t, err)
 		if diff := cmp.Diff(string(want), got); diff != "" {
 			s.t.Errorf("%s changed; if that is meant, run with UPDATE_SNAPSHOTS=1 (-want +got):\n%s", name, diff)
 		}

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
 
@@ -55,7 +57,7 @@ func changedRepo(b *testing.B, changed, total int) *consulttest.Repo {
 	for i := range total {
 		repo.Write(name(i), body(i))
 		// Git rereads every file that is as young as its index.
-		consulttest.Must(b, os.Chtimes(repo.Path(name(i)), time.Time{}, time.Unix(1e9, 0)))
+		assert.NoError(b, os.Chtimes(repo.Path(name(i)), time.Time{}, time.Unix(1e9, 0)))
 	}
 	repo.Git("-c", "core.bigFileThreshold=1", "add", ".") // straight into a pack, as in a clone
 	repo.Commit("Start")

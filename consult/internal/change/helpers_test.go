@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
@@ -36,7 +38,7 @@ func in(repo *consulttest.Repo, spec Spec) Spec {
 func gather(t testing.TB, repo *consulttest.Repo, spec Spec) *Change {
 	t.Helper()
 	c, err := Gather(t.Context(), in(repo, spec))
-	consulttest.Must(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(c.Close)
 	return c
 }
@@ -95,7 +97,7 @@ func numbered(format string, n int) string {
 func clone(t *testing.T, origin *consulttest.Repo, options ...string) *consulttest.Repo {
 	t.Helper()
 	repo := consulttest.NewRepo(t, nil)
-	consulttest.Must(t, os.RemoveAll(repo.Path(".git")))
+	assert.NoError(t, os.RemoveAll(repo.Path(".git")))
 	repo.Git(slices.Concat([]string{"clone", "--no-local"}, options, []string{origin.Dir, "."})...)
 	return repo
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -18,7 +20,7 @@ import (
 func touch(t *testing.T, repo *consulttest.Repo, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		consulttest.Must(t, os.Chtimes(repo.Path(name), time.Time{}, time.Unix(1e9, 0)))
+		assert.NoError(t, os.Chtimes(repo.Path(name), time.Time{}, time.Unix(1e9, 0)))
 	}
 }
 
@@ -46,10 +48,10 @@ func TestConfigurationHasNoEffect(t *testing.T) {
 	// Whatever runs leaves a file that the snapshot shows.
 	program := repo.Path(".git/hooks/post-index-change")
 	repo.Write(".git/hooks/post-index-change", fmt.Sprintf("#!/bin/sh\ntouch '%s/.git/ran'\nexit 1\n", repo.Dir))
-	consulttest.Must(t, os.Chmod(program, 0o755))
+	assert.NoError(t, os.Chmod(program, 0o755))
 	repo.Git("-C", "module", "config", "filter.inner.clean", program)
 	config, err := os.ReadFile(repo.Path(".git/config"))
-	consulttest.Must(t, err)
+	assert.NoError(t, err)
 	repo.Write(".git/config", string(config)+strings.ReplaceAll(`
 [core]
 	fsmonitor = RUN
@@ -148,11 +150,11 @@ func TestProcessCountIsFixed(t *testing.T) {
 		for want, specs := range map[int][]Spec{5: {{Staged: true}, {Commit: "HEAD"}}, 6: {{}}, 7: {{Base: "HEAD^"}}} {
 			for _, spec := range specs {
 				dir := t.TempDir()
-				consulttest.Must(t, os.WriteFile(dir+"/config", []byte("[trace2]\nnormalTarget = "+dir+"/trace\nnormalBrief = true\n"), 0o644))
+				assert.NoError(t, os.WriteFile(dir+"/config", []byte("[trace2]\nnormalTarget = "+dir+"/trace\nnormalBrief = true\n"), 0o644))
 				spec.Env = []string{"GIT_CONFIG_GLOBAL=" + dir + "/config"}
 				gather(t, repo, spec).Locate(t.Context(), []schema.Claim{{File: "d0/a", Quote: "0"}})
 				trace, err := os.ReadFile(dir + "/trace")
-				consulttest.Must(t, err)
+				assert.NoError(t, err)
 				equal(t, want, strings.Count(string(trace), "\nstart "))
 			}
 		}
@@ -162,12 +164,12 @@ func TestProcessCountIsFixed(t *testing.T) {
 func TestLinksAndModes(t *testing.T) {
 	t.Parallel()
 	outer := filepath.Join(t.TempDir(), "private")
-	consulttest.Must(t, os.WriteFile(outer, []byte("not to be read\n"), 0o644))
+	assert.NoError(t, os.WriteFile(outer, []byte("not to be read\n"), 0o644))
 	repo := consulttest.NewRepo(t, files{"run": "echo\n", "retyped": "text\n"})
-	consulttest.Must(t, os.Chmod(repo.Path("run"), 0o755))
-	consulttest.Must(t, os.Remove(repo.Path("retyped")))
-	consulttest.Must(t, os.Symlink("run", repo.Path("retyped")))
-	consulttest.Must(t, os.Symlink(outer, repo.Path("link")))
+	assert.NoError(t, os.Chmod(repo.Path("run"), 0o755))
+	assert.NoError(t, os.Remove(repo.Path("retyped")))
+	assert.NoError(t, os.Symlink("run", repo.Path("retyped")))
+	assert.NoError(t, os.Symlink(outer, repo.Path("link")))
 	repo.Write("odd\n=== \"name\"", "odd\n")
 	want := "=== link (new symbolic link)\n+1|" + outer + "\n" +
 		`=== "odd\n=== \"name\"" (new file)` + "\n+1|odd\n" +
@@ -189,7 +191,7 @@ func TestDirectoryThroughALink(t *testing.T) {
 	repo := consulttest.NewRepo(t, files{"sub/a": "1\n", "sub/b": "1\n", "c": "1\n"})
 	write(repo, files{"sub/a": "2\n", "sub/b": "2\n", "c": "2\n"})
 	link := filepath.Join(t.TempDir(), "link")
-	consulttest.Must(t, os.Symlink(repo.Dir, link))
+	assert.NoError(t, os.Symlink(repo.Dir, link))
 	deny := func(path string) bool { return path == link+"/sub/b" }
 	c := gather(t, repo, Spec{Dir: link + "/sub", Paths: []string{link + "/sub/a", "b"}, Denied: deny})
 	equal(t, map[string]reason{"sub/a": keep, "sub/b": denied}, fates(c))

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/git"
 )
@@ -69,7 +71,7 @@ func TestKindsOfChange(t *testing.T) {
 	repo.Git("mv", "twice", "lost")
 	repo.Git("rm", "--cached", "forgotten")
 	for _, name := range []string{"gone", "lost", "plain", "dir"} {
-		consulttest.Must(t, os.Remove(repo.Path(name)))
+		assert.NoError(t, os.Remove(repo.Path(name)))
 	}
 	write(repo, files{"staged to": numbered("s%d", 5), "plain2": "moved\n", "émpty": "", "intent": "i\n", "dir/x": "x\n"})
 	repo.Git("add", "--intent-to-add", "intent")

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
 
@@ -66,7 +68,7 @@ func TestSkips(t *testing.T) {
 	repo := consulttest.NewRepo(t, base)
 	for name, test := range tests {
 		if repo.Write(name, test.after); test.after == "" {
-			consulttest.Must(t, os.Remove(repo.Path(name)))
+			assert.NoError(t, os.Remove(repo.Path(name)))
 		}
 	}
 	equal(t, want, fates(gather(t, repo, Spec{})))
@@ -90,7 +92,7 @@ func TestRenameDoesNotExempt(t *testing.T) {
 	repo.Write("gen/.keep", "")
 	repo.Commit("Make room")
 	for from, to := range moves {
-		consulttest.Must(t, os.Rename(repo.Path(from), repo.Path(to)))
+		assert.NoError(t, os.Rename(repo.Path(from), repo.Path(to)))
 	}
 	spec := Spec{Denied: func(path string) bool { return filepath.Base(path) == "private" }}
 	want := map[string]reason{"go.sum": keep, "b.min.js": keep, "gen/c.js": keep, "d.png": keep, "e.js": keep, "public": denied}
@@ -129,7 +131,7 @@ func TestHugeFiles(t *testing.T) {
 	repo := consulttest.NewRepo(t, files{"blob": image})
 	grow := func(name string, size int64) {
 		repo.Write(name, "")
-		consulttest.Must(t, os.Truncate(repo.Path(name), size))
+		assert.NoError(t, os.Truncate(repo.Path(name), size))
 	}
 	grow("blob", MaxFileBytes+1)
 	repo.Git("add", "blob")

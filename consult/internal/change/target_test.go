@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -65,7 +67,7 @@ func TestNoChanges(t *testing.T) {
 	write(repo, files{"a": "two\n", "b": "new\n"})
 	repo.Git("add", ".")
 	repo.Write("a", "one\n")
-	consulttest.Must(t, os.Remove(repo.Path("b")))
+	assert.NoError(t, os.Remove(repo.Path("b")))
 	check(Spec{})
 }
 
@@ -73,7 +75,7 @@ func TestUnbornHead(t *testing.T) {
 	t.Parallel()
 	for _, format := range []string{"sha1", "sha256"} {
 		repo := consulttest.NewRepo(t, nil)
-		consulttest.Must(t, os.RemoveAll(repo.Path(".git")))
+		assert.NoError(t, os.RemoveAll(repo.Path(".git")))
 		repo.Git("init", "--object-format="+format)
 		write(repo, files{"a": "staged\n", "b": "untracked\n"})
 		repo.Git("add", "a")
@@ -195,7 +197,7 @@ func TestPaths(t *testing.T) {
 	}
 
 	// A path counts if the reviewed version has it, whatever the disk has.
-	consulttest.Must(t, os.RemoveAll(repo.Path("kept")))
+	assert.NoError(t, os.RemoveAll(repo.Path("kept")))
 	equal(t, []string{}, gather(t, repo, Spec{Staged: true, Paths: []string{"kept", "kept/k"}}).Coverage.Files)
 }
 
@@ -212,7 +214,7 @@ func TestSubmodules(t *testing.T) {
 	repo.Commit("Add a module")
 	repo.Git("-C", "module", "commit", "--allow-empty", "-m", "Move")
 	nest("nested")
-	consulttest.Must(t, os.Remove(repo.Path("was-file")))
+	assert.NoError(t, os.Remove(repo.Path("was-file")))
 	nest("was-file")
 
 	want := map[string]reason{"module": submodule, "nested": submodule, "was-file": keep}

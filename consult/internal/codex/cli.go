@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 

@@ -46,10 +46,10 @@ func turnFailure(message string) error {
 	lower := strings.ToLower(message)
 	for _, cause := range causes {
 		if regexp.MustCompile(cause.pattern).MatchString(lower) {
-			return &schema.Failure{Kind: cause.kind, Message: sentences(brief(message), cause.fix)}
+			return schema.Failf(cause.kind, "%s", brief(message)).WithFix("%s", cause.fix)
 		}
 	}
-	return &schema.Failure{Kind: schema.CodexFailed, Message: sentences(brief(message), "Check that `codex exec` works by itself")}
+	return schema.Failf(schema.CodexFailed, "%s", brief(message)).WithFix("Check that `codex exec` works by itself")
 }
 
 // startFailure explains the stderr of a Codex that ended without a turn.

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -32,7 +32,7 @@ func Locate(env config.Env, bin string) (string, error) {
 		if found := programIn([]string{filepath.Dir(path)}, filepath.Base(path)); found != "" {
 			return found, nil
 		}
-		return "", schema.Failf(schema.CodexMissing, "ASK_CODEX_BIN is %s, which is not a program that can be run. %s", bin, installFix)
+		return "", schema.Failf(schema.CodexMissing, "ASK_CODEX_BIN is %s, which is not a program that can be run", bin).WithFix(installFix)
 	}
 	if found := programIn(folders, name); found != "" {
 		return found, nil
@@ -40,7 +40,7 @@ func Locate(env config.Env, bin string) (string, error) {
 	if found := programIn(append(userFolders(env), systemFolders...), name); found != "" {
 		return found, nil
 	}
-	return "", schema.Failf(schema.CodexMissing, "the Codex CLI (%s) is not on PATH or in the usual install folders. %s", name, installFix)
+	return "", schema.Failf(schema.CodexMissing, "the Codex CLI (%s) is not on PATH or in the usual install folders", name).WithFix(installFix)
 }
 
 // programIn is [proc.Find] with the extensions that Codex is installed under on Windows.

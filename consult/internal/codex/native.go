@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 )
 
 // shimTarget finds the launcher in the scripts that npm writes on Windows and

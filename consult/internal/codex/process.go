@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 )
 
 // linger is how long Codex has to exit by itself after its turn.

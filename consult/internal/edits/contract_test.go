@@ -11,9 +11,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/google/go-cmp/cmp"
 
-	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -49,16 +50,16 @@ func newWorkspace(t testing.TB, at place, before files) workspace {
 	t.Helper()
 	w := workspace{place: at, root: t.TempDir(), before: before}
 	w.dir = filepath.Join(w.root, at.prefix)
-	ct.Must(t, os.MkdirAll(w.dir, 0o755))
+	assert.NoError(t, os.MkdirAll(w.dir, 0o755))
 	if at.repository {
 		// The least that git takes for a repository, and much quicker than git init.
-		ct.Must(t, os.MkdirAll(filepath.Join(w.root, ".git", "objects"), 0o755))
-		ct.Must(t, os.MkdirAll(filepath.Join(w.root, ".git", "refs"), 0o755))
-		ct.Must(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644))
+		assert.NoError(t, os.MkdirAll(filepath.Join(w.root, ".git", "objects"), 0o755))
+		assert.NoError(t, os.MkdirAll(filepath.Join(w.root, ".git", "refs"), 0o755))
+		assert.NoError(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644))
 	}
 	for name, text := range before {
-		ct.Must(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
-		ct.Must(t, os.WriteFile(w.path(name), []byte(text), 0o644))
+		assert.NoError(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
+		assert.NoError(t, os.WriteFile(w.path(name), []byte(text), 0o644))
 	}
 	return w
 }
@@ -68,7 +69,7 @@ func (w workspace) path(name string) string { return filepath.Join(w.dir, name) 
 func (w workspace) verify(t testing.TB, proposed ...schema.Edit) edits.Result {
 	t.Helper()
 	view, err := tree.Open(w.dir, func(path string) bool { return filepath.Base(path) == "secret" })
-	ct.Must(t, err)
+	assert.NoError(t, err)
 	defer view.Close()
 	return edits.Verify(view, w.prefix, proposed)
 }
@@ -127,7 +128,7 @@ func (w workspace) gitApply(t testing.TB, patch string) {
 func (w workspace) read(t testing.TB) files {
 	t.Helper()
 	found := files{}
-	ct.Must(t, filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
+	assert.NoError(t, filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
 		if path == filepath.Join(w.root, ".git") {
 			return fs.SkipDir
 		}
@@ -138,6 +139,7 @@ func (w workspace) read(t testing.TB) files {
 		found[filepath.ToSlash(path[len(w.dir)+1:])] = string(data)
 		return err
 	}))
+
 	return found
 }
 

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -131,12 +132,12 @@ func TestExecutables(t *testing.T) {
 	t.Parallel()
 	needsUnix(t)
 	w := newWorkspace(t, top, files{"kept": "a\n", "gone": "a\n"})
-	ct.Must(t, os.Chmod(w.path("kept"), 0o755))
-	ct.Must(t, os.Chmod(w.path("gone"), 0o755))
+	assert.NoError(t, os.Chmod(w.path("kept"), 0o755))
+	assert.NoError(t, os.Chmod(w.path("gone"), 0o755))
 	_, after := w.check(t, replace("kept", 1, "a", "b"), remove("gone", ""))
 	same(t, "the files", files{"kept": "b\n"}, after)
 	info, err := os.Stat(w.path("kept"))
-	ct.Must(t, err)
+	assert.NoError(t, err)
 	same(t, "the owner's execute bit", 0o100, info.Mode()&0o100)
 }
 
@@ -218,13 +219,13 @@ func TestLinks(t *testing.T) {
 	t.Parallel()
 	needsUnix(t)
 	w := newWorkspace(t, top, files{"dir/f": "a\nb\n"})
-	ct.Must(t, os.Symlink("dir/f", w.path("file")))
-	ct.Must(t, os.Symlink("dir", w.path("through")))
-	ct.Must(t, os.Symlink("nowhere", w.path("dangling")))
+	assert.NoError(t, os.Symlink("dir/f", w.path("file")))
+	assert.NoError(t, os.Symlink("dir", w.path("through")))
+	assert.NoError(t, os.Symlink("nowhere", w.path("dangling")))
 	for _, edit := range (list{replace("file", 1, "a", "b"), remove("file", ""), replace("through/f", 1, "a", "b"), create("through/g", "a"), create("dangling", "a")}) {
 		onlyRejected(t, w.verify(t, edit), edit, "symbolic link")
 	}
-	ct.Must(t, os.Link(w.path("dir/f"), w.path("hard")))
+	assert.NoError(t, os.Link(w.path("dir/f"), w.path("hard")))
 	second := replace("hard", 2, "b", "c")
 	onlyRejected(t, w.verify(t, replace("dir/f", 1, "a", "c"), second), second, "the same file")
 }
@@ -246,7 +247,7 @@ func TestEditsThatFallTogether(t *testing.T) {
 func TestLimits(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, top, files{"big": "", "f": "a\n"})
-	ct.Must(t, os.Truncate(w.path("big"), edits.MaxFileBytes+1))
+	assert.NoError(t, os.Truncate(w.path("big"), edits.MaxFileBytes+1))
 	edit := remove("big", "")
 	onlyRejected(t, w.verify(t, edit), edit, "too large")
 

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/proc"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 )
 
 // ErrNotInstalled reports that PATH leads to no git.

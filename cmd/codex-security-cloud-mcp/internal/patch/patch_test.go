@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/patch"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -50,21 +52,22 @@ func diffOf(r repo, edit func()) (diff, tree string) {
 func everything(r repo) map[string]string {
 	all := map[string]string{".git/index": r.Read(".git/index"), ".git/HEAD": r.Read(".git/HEAD"), "refs": r.Git("for-each-ref")}
 	leftovers, err := filepath.Glob(r.Path(".git/index?*"))
-	ct.Must(r.T, err)
+	assert.NoError(r.T, err)
 	all["leftovers"] = fmt.Sprint(leftovers)
-	ct.Must(r.T, fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, d fs.DirEntry, err error) error {
-		ct.Must(r.T, err)
+	assert.NoError(r.T, fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, d fs.DirEntry, err error) error {
+		assert.NoError(r.T, err)
 		if name == ".git" {
 			return fs.SkipDir
 		}
 		info, err := d.Info()
-		ct.Must(r.T, err)
+		assert.NoError(r.T, err)
 		target, _ := os.Readlink(r.Path(name))
 		if all[name] = info.Mode().String() + target; d.Type().IsRegular() {
 			all[name] += r.Read(name)
 		}
 		return nil
 	}))
+
 	return all
 }
 
@@ -85,7 +88,7 @@ func failsCleanly(ctx context.Context, r repo, diff string, phase patch.Phase, t
 	if err == nil || !strings.Contains(err.Error(), text) || report.Phase != phase || report.Commit != "" {
 		r.T.Fatalf("got %v, %+v; want %q in phase %s", err, report, text, phase)
 	}
-	ct.Equal(r.T, "repository", everything(r), before)
+	assert.Equal(r.T, before, everything(r), "repository")
 	return report, err.Error()
 }
 
@@ -96,12 +99,12 @@ func everyKind(t *testing.T) (r repo, diff, tree string) {
 		"a.txt": "old\n", "other.txt": "other\n", ".gitignore": "*.log\n", "*.txt": "glob\n", "old name.txt": "moved\ntext\n",
 		"gone/deep/x": "x\n", "run.sh": "run\n", "was-file": "file\n", "was-dir/y": "y\n", "was-plain": "plain\n", "crlf": "a\r\nb\r\n",
 	})
-	ct.Must(r.T, os.Symlink("gone", r.Path("was-link")))
-	ct.Must(r.T, os.Symlink("a.txt", r.Path("link")))
+	assert.NoError(r.T, os.Symlink("gone", r.Path("was-link")))
+	assert.NoError(r.T, os.Symlink("a.txt", r.Path("link")))
 	r.Commit("Add links")
 	diff, tree = diffOf(r, func() {
 		for _, name := range []string{"old name.txt", "gone", "was-file", "was-dir", "was-plain", "was-link", "link"} {
-			ct.Must(r.T, os.RemoveAll(r.Path(name)))
+			assert.NoError(r.T, os.RemoveAll(r.Path(name)))
 		}
 		for name, content := range map[string]string{
 			"a.txt": "new \n", "*.txt": "glob 2\n", "née à/[x] \"q\".txt": "moved\ntext\n", "-rf": "dash\n", ":(top)x": "magic\n", "tab\there": "tab\n",
@@ -109,16 +112,16 @@ func everyKind(t *testing.T) (r repo, diff, tree string) {
 		} {
 			r.Write(name, content)
 		}
-		ct.Must(r.T, os.Chmod(r.Path("run.sh"), 0o755))
-		ct.Must(r.T, os.Symlink("a.txt", r.Path("was-plain")))
-		ct.Must(r.T, os.Symlink("other.txt", r.Path("link")))
+		assert.NoError(r.T, os.Chmod(r.Path("run.sh"), 0o755))
+		assert.NoError(r.T, os.Symlink("a.txt", r.Path("was-plain")))
+		assert.NoError(r.T, os.Symlink("other.txt", r.Path("link")))
 	})
 	r.Write("other.txt", "unsaved work\n")
 	r.Write("notes.txt", "untracked\n")
 	r.Write("planned.txt", "intended\n")
 	r.Git("add", "--intent-to-add", "planned.txt")
-	ct.Must(r.T, os.Chmod(r.Path("a.txt"), 0o600))
-	ct.Must(r.T, os.Chmod(r.Path("gone/deep"), 0o700))
+	assert.NoError(r.T, os.Chmod(r.Path("a.txt"), 0o600))
+	assert.NoError(r.T, os.Chmod(r.Path("gone/deep"), 0o700))
 	return r, diff, tree
 }
 
@@ -131,10 +134,10 @@ func TestCommitsExactlyThePatch(t *testing.T) {
 		"*.txt", "-rf", ":(top)x", "a.txt", "crlf", "empty", "gone/deep/x", "kept.log", "link", "née à/[x] \"q\".txt", "old name.txt", "run.sh",
 		"tab\there", "was-dir", "was-dir/y", "was-file", "was-file/z", "was-link", "was-link/deep/x", "was-plain", "zz.bin",
 	}
-	ct.Equal(t, "report", report, patch.Report{Phase: patch.Committing, Head: head, Commit: r.Head(), Touched: files, Changed: files})
-	ct.Equal(t, "tree", r.Git("rev-parse", "HEAD^{tree}"), tree)
-	ct.Equal(t, "status", r.Git("status", "--porcelain"), " M other.txt\n A planned.txt\n?? notes.txt")
-	ct.Equal(t, "leftovers", everything(r)["leftovers"], "[]")
+	assert.Equal(t, patch.Report{Phase: patch.Committing, Head: head, Commit: r.Head(), Touched: files, Changed: files}, report, "report")
+	assert.Equal(t, tree, r.Git("rev-parse", "HEAD^{tree}"), "tree")
+	assert.Equal(t, " M other.txt\n A planned.txt\n?? notes.txt", r.Git("status", "--porcelain"), "status")
+	assert.Equal(t, "[]", everything(r)["leftovers"], "leftovers")
 }
 
 func TestAFailedCommitIsUndone(t *testing.T) {
@@ -142,7 +145,7 @@ func TestAFailedCommitIsUndone(t *testing.T) {
 		r, diff, _ := everyKind(t)
 		r.Hook(hook, "git add --all; echo no thanks; exit 1")
 		report, message := failsCleanly(t.Context(), r, diff, patch.Committing, "as they were")
-		ct.Equal(t, "stderr", report.Stderr, "no thanks")
+		assert.Equal(t, "no thanks", report.Stderr, "stderr")
 		if !strings.HasSuffix(message, "as they were") {
 			t.Errorf("needless notes: %s", message)
 		}
@@ -168,8 +171,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		"staged":           {func(r repo) { r.Write("other.txt", "x"); r.Git("add", "other.txt") }, fixA, `staged changes in ["other.txt"]`},
 		"modified":         {writes("a.txt"), fixA, `local changes: ["a.txt"]`},
-		"deleted":          {func(r repo) { ct.Must(r.T, os.Remove(r.Path("a.txt"))) }, fixA, "local changes"},
-		"made executable":  {func(r repo) { ct.Must(r.T, os.Chmod(r.Path("a.txt"), 0o755)) }, fixA, "local changes"},
+		"deleted":          {func(r repo) { assert.NoError(r.T, os.Remove(r.Path("a.txt"))) }, fixA, "local changes"},
+		"made executable":  {func(r repo) { assert.NoError(r.T, os.Chmod(r.Path("a.txt"), 0o755)) }, fixA, "local changes"},
 		"rename's source":  {writes("a.txt"), rename("a.txt", "c.txt"), "local changes"},
 		"intent to add":    {func(r repo) { r.Write("n", "x"); r.Git("add", "-N", "n") }, create("n"), "local changes"},
 		"assume-unchanged": {hides("--assume-unchanged"), fixA, "hides local changes"},
@@ -178,7 +181,7 @@ func TestRefusals(t *testing.T) {
 		"ignored":          {writes("n.log"), rename("a.txt", "n.log"), `"n.log" is in the patch's way`},
 		"directory":        {writes("n/x.log"), create("n"), `"n/x.log" is in the patch's way`},
 		"file as a parent": {writes("n"), create("n/x"), `needs "n" to be a directory`},
-		"link as a parent": {func(r repo) { ct.Must(r.T, os.Symlink(".git", r.Path("n"))) }, create("n/x"), "symbolic link"},
+		"link as a parent": {func(r repo) { assert.NoError(r.T, os.Symlink(".git", r.Path("n"))) }, create("n/x"), "symbolic link"},
 		"submodule":        {submodule, create("lib/x"), "submodule"},
 		"nested":           {func(r repo) { r.Write("sub/.git", "gitdir: x") }, create("sub/x"), "another repository"},
 		"merge":            {marks("MERGE_HEAD"), fixA, "a merge is in progress"},
@@ -242,10 +245,10 @@ func TestFromASubdirectoryOfALinkedWorktree(t *testing.T) {
 	before := everything(main)
 
 	report := commit(&ct.Repo{T: t, Dir: linked.Path("sub")}, fixA)
-	ct.Equal(t, "commit", report.Commit, linked.Head())
-	ct.Equal(t, "file", linked.Read("a.txt"), "new\n")
-	ct.Equal(t, "status", linked.Git("status", "--porcelain"), "")
-	ct.Equal(t, "main worktree", everything(main), before)
+	assert.Equal(t, linked.Head(), report.Commit, "commit")
+	assert.Equal(t, "new\n", linked.Read("a.txt"), "file")
+	assert.Equal(t, "", linked.Git("status", "--porcelain"), "status")
+	assert.Equal(t, before, everything(main), "main worktree")
 }
 
 func TestInheritedVariablesAreIgnored(t *testing.T) {
@@ -257,8 +260,8 @@ func TestInheritedVariablesAreIgnored(t *testing.T) {
 		t.Setenv("GIT_INDEX_FILE", bystander.Path(".git/index"))
 		commit(&ct.Repo{T: t, Dir: r.Dir}, fixA)
 	})
-	ct.Equal(t, "file", r.Git("show", "HEAD:a.txt"), "new")
-	ct.Equal(t, "other repository", everything(bystander), before)
+	assert.Equal(t, "new", r.Git("show", "HEAD:a.txt"), "file")
+	assert.Equal(t, before, everything(bystander), "other repository")
 }
 
 func TestUserSettingsAlterNeitherPatchNorMessage(t *testing.T) {
@@ -273,32 +276,32 @@ func TestUserSettingsAlterNeitherPatchNorMessage(t *testing.T) {
 	r.Write("a.txt", "old\n") // touched, yet unchanged
 	const message = "--amend $(é)\n\n#12 is the cause"
 	_, err := patch.Commit(t.Context(), r.Dir, strings.Replace(fixA, "+new\n", "+new  ", 1), message)
-	ct.Must(r.T, err)
-	ct.Equal(t, "file", r.Read("a.txt"), "new  \n")
-	ct.Equal(t, "message", r.Git("log", "-1", "--format=%B"), message+"\n")
-	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
+	assert.NoError(r.T, err)
+	assert.Equal(t, "new  \n", r.Read("a.txt"), "file")
+	assert.Equal(t, message+"\n", r.Git("log", "-1", "--format=%B"), "message")
+	assert.Equal(t, "", r.Git("status", "--porcelain"), "status")
 }
 
 func TestConvertedLineEndings(t *testing.T) {
 	r := newRepo(t)
 	r.Git("config", "core.autocrlf", "true")
-	ct.Must(r.T, os.Remove(r.Path("a.txt")))
+	assert.NoError(r.T, os.Remove(r.Path("a.txt")))
 	r.Git("checkout", "a.txt")
 	r.Hook("pre-commit", "exit 1")
 	failsCleanly(t.Context(), r, fixA, patch.Committing, "as they were")
 
 	r.Hook("pre-commit", "exit 0")
 	commit(r, fixA)
-	ct.Equal(t, "on disk", r.Read("a.txt"), "new\r\n")
-	ct.Equal(t, "committed", r.Git("show", "HEAD:a.txt"), "new")
+	assert.Equal(t, "new\r\n", r.Read("a.txt"), "on disk")
+	assert.Equal(t, "new", r.Git("show", "HEAD:a.txt"), "committed")
 }
 
 func TestAHookMayFormatTheTouchedFiles(t *testing.T) {
 	r := newRepo(t)
 	r.Hook("pre-commit", "grep -q new a.txt && echo formatted >a.txt && git add a.txt")
 	commit(r, fixA)
-	ct.Equal(t, "committed", r.Git("show", "HEAD:a.txt"), "formatted")
-	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
+	assert.Equal(t, "formatted", r.Git("show", "HEAD:a.txt"), "committed")
+	assert.Equal(t, "", r.Git("status", "--porcelain"), "status")
 }
 
 func TestAHookMayNotAddOtherFiles(t *testing.T) {
@@ -311,8 +314,8 @@ func TestAHookMayNotAddOtherFiles(t *testing.T) {
 func TestAHookMayCommitAfterwards(t *testing.T) {
 	r := newRepo(t)
 	r.Hook("post-commit", "test -e stamp || { touch stamp; git add stamp; git commit -qm Stamp; }")
-	ct.Equal(t, "commit", commit(r, fixA).Commit, r.Git("rev-parse", "HEAD^"))
-	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
+	assert.Equal(t, r.Git("rev-parse", "HEAD^"), commit(r, fixA).Commit, "commit")
+	assert.Equal(t, "", r.Git("status", "--porcelain"), "status")
 }
 
 func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
@@ -323,8 +326,8 @@ func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
 	if saved == nil {
 		t.Fatalf("got %v", err)
 	}
-	ct.Equal(t, "saved edit", r.Git("show", saved[1]), "typed meanwhile")
-	ct.Equal(t, "status", r.Git("status", "--porcelain", "-uall"), " M other.txt\n?? dir/mine")
+	assert.Equal(t, "typed meanwhile", r.Git("show", saved[1]), "saved edit")
+	assert.Equal(t, " M other.txt\n?? dir/mine", r.Git("status", "--porcelain", "-uall"), "status")
 }
 
 // cancelledIn returns a context that ends once the hook is running. The hook
@@ -332,7 +335,7 @@ func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
 func cancelledIn(r repo, hook, prelude string) context.Context {
 	dir := r.T.TempDir()
 	running, never := filepath.Join(dir, "running"), filepath.Join(dir, "never")
-	ct.Must(r.T, errors.Join(syscall.Mkfifo(running, 0o600), syscall.Mkfifo(never, 0o600)))
+	assert.NoError(r.T, errors.Join(syscall.Mkfifo(running, 0o600), syscall.Mkfifo(never, 0o600)))
 	r.Hook(hook, fmt.Sprintf("%s\ncat %q %q >%q", prelude, "other.txt", never, running))
 	ctx, cancel := context.WithCancel(r.T.Context())
 	go func() {
@@ -355,9 +358,9 @@ func TestCancellingLetsAHookCleanUpAndUndoesThePatch(t *testing.T) {
 func TestCancellingAfterTheCommitReportsIt(t *testing.T) {
 	r := newRepo(t)
 	report, err := patch.Commit(cancelledIn(r, "post-commit", ""), r.Dir, fixA, "Fix it")
-	ct.Must(r.T, err)
-	ct.Equal(t, "commit", report.Commit, r.Head())
-	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
+	assert.NoError(r.T, err)
+	assert.Equal(t, r.Head(), report.Commit, "commit")
+	assert.Equal(t, "", r.Git("status", "--porcelain"), "status")
 }
 
 func TestConcurrentCallsTakeTurns(t *testing.T) {
@@ -367,11 +370,11 @@ func TestConcurrentCallsTakeTurns(t *testing.T) {
 		calls.Go(func() {
 			name := fmt.Sprint("n", i)
 			report, err := patch.Commit(t.Context(), r.Dir, create(name), "Fix it")
-			ct.Equal(t, "error", err, nil)
-			ct.Equal(t, "changed", report.Changed, []string{name})
+			assert.Equal(t, nil, err, "error")
+			assert.Equal(t, []string{name}, report.Changed, "changed")
 		})
 	}
 	calls.Wait()
-	ct.Equal(t, "commits", r.Git("rev-list", "--count", "HEAD"), "5")
-	ct.Equal(t, "status", r.Git("status", "--porcelain"), "")
+	assert.Equal(t, "5", r.Git("rev-list", "--count", "HEAD"), "commits")
+	assert.Equal(t, "", r.Git("status", "--porcelain"), "status")
 }

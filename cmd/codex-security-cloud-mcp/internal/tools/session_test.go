@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloud"
@@ -30,7 +32,7 @@ func connect(t *testing.T, service *cloud.Client) session {
 	instructions, catalogue := tools.Catalogue(service, true)
 	near, far := mcp.NewInMemoryTransports()
 	_, err := serve.NewServer("test", instructions, slog.Default(), catalogue...).Connect(t.Context(), far, nil)
-	ct.Must(t, err)
+	assert.NoError(t, err)
 	return session{servetest.Connect(t, near, ""), t}
 }
 
@@ -57,7 +59,7 @@ func (s session) refuses(tool, args string, parts ...string) {
 func sameJSON(t *testing.T, got, want string) {
 	t.Helper()
 	var gotValue, wantValue any
-	ct.Must(t, json.Unmarshal([]byte(got), &gotValue))
-	ct.Must(t, json.Unmarshal([]byte(want), &wantValue))
-	ct.Equal(t, "JSON", gotValue, wantValue)
+	assert.NoError(t, json.Unmarshal([]byte(got), &gotValue))
+	assert.NoError(t, json.Unmarshal([]byte(want), &wantValue))
+	assert.Equal(t, wantValue, gotValue, "JSON")
 }

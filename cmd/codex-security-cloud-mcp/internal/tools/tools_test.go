@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
@@ -35,7 +37,7 @@ func TestDefinitionsMatchTheirSnapshots(t *testing.T) {
 	s := connect(t, cloudtest.New().DirectClient(t))
 	s.MatchSnapshots("security-cloud", strings.Fields(s.ToolNames())...)
 	snapshots, _ := os.ReadDir(filepath.Join(ct.ModuleDir(), "testdata/snapshots/security-cloud"))
-	ct.Equal(t, "snapshots", len(snapshots), len(s.Tools))
+	assert.Equal(t, len(s.Tools), len(snapshots), "snapshots")
 }
 
 func TestTheManualNamesEveryToolAndArgument(t *testing.T) {
