@@ -23,15 +23,19 @@ type Repo struct {
 	Top string
 	// AutoCRLF is whether git turns CRLF into LF as it stores a text file.
 	AutoCRLF bool
-	newHash  func() hash.Hash
+	// AttributesFile is the user's own attributes file, as configured, or "".
+	AttributesFile string
+	newHash        func() hash.Hash
+	objects        objectReader
 }
 
 // Open finds the working tree, and turns off every filter that is configured.
+// The caller closes the result.
 func (c *Client) Open(ctx context.Context) (*Repo, error) {
 	var config string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		config, err = c.output(ctx, "config", "-z", "--get-regexp", `^(filter\.|core\.autocrlf$)`)
+		config, err = c.output(ctx, "config", "-z", "--get-regexp", `^(filter\.|core\.(autocrlf|attributesfile)$)`)
 		if foundNothing(err) {
 			return nil
 		}
@@ -74,6 +78,10 @@ func (r *Repo) configure(config string) {
 	r.options = slices.Clone(r.options)
 	for _, setting := range records(config) {
 		key, value, valued := strings.Cut(setting, "\n")
+		if key == "core.attributesfile" {
+			r.AttributesFile = value
+			continue
+		}
 		if key == "core.autocrlf" {
 			r.AutoCRLF = !valued || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
 			continue

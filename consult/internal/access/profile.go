@@ -1,0 +1,49 @@
+package access
+
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
+)
+
+// Profile is what one of Codex's permission profiles says about reading. The zero value denies nothing.
+type Profile struct {
+	// Closed means that only what a rule makes readable may be read.
+	Closed bool
+	Rules  []Rule
+}
+
+// Rule is about an absolute path and all below it. With a Pattern, it denies
+// only what matches that below the path.
+type Rule struct {
+	Path, Pattern string
+	Readable      bool
+}
+
+// denies follows Codex: the rule with the longest path decides, a denial wins a
+// tie, and a pattern outranks them all.
+func (p Profile) denies(path string) bool {
+	readable, longest := !p.Closed, -1
+	for _, r := range p.Rules {
+		switch {
+		case !paths.Within(r.Path, path):
+		case r.Pattern != "":
+			if r.matches(path) {
+				return true
+			}
+		case len(r.Path) > longest || len(r.Path) == longest && !r.Readable:
+			readable, longest = r.Readable, len(r.Path)
+		}
+	}
+	return !readable
+}
+
+// matches reports whether the pattern names path or a directory above it. A
+// pattern that cannot be understood matches everything.
+func (r Rule) matches(path string) bool {
+	rel := strings.TrimPrefix(paths.Fold(path)[len(paths.Fold(r.Path)):], "/")
+	matched, err := doublestar.Match(strings.TrimSuffix(paths.Fold(r.Pattern), "/")+"{,/**}", rel)
+	return matched || err != nil
+}
