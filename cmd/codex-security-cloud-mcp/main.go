@@ -13,7 +13,6 @@ import (
 	"os"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloud"
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/login"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/tools"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/program"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
@@ -76,7 +75,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err != nil {
 		return fail(exitUsage, "CODEX_SECURITY_BASE_URL: %v", err)
 	}
-	client := &cloud.Client{Base: base, Login: login.Read, UserAgent: name + "/" + program.Version()}
+	client := &cloud.Client{Base: base, Login: cloud.CurrentLogin, UserAgent: name + "/" + program.Version()}
 	instructions, catalogue := tools.Catalogue(client, *allowWrite)
 	server := serve.NewServer(name, instructions, slog.New(slog.NewTextHandler(stderr, nil)), catalogue...)
 	if err := serve.Run(ctx, server, stdin, stdout); err != nil {

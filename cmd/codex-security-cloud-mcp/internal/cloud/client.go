@@ -17,7 +17,7 @@ import (
 
 	"github.com/sethvargo/go-retry"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/login"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/login"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -41,7 +41,7 @@ const (
 type Client struct {
 	Base BaseURL
 	// Login is called for each request.
-	Login     func() (login.Credentials, error)
+	Login     func() (login.Login, error)
 	UserAgent string
 	// Transport is nil for [http.DefaultTransport].
 	Transport http.RoundTripper
@@ -120,7 +120,7 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (re
 	return r, nil
 }
 
-func (c *Client) exchange(ctx context.Context, user login.Credentials, method, path string, body []byte) (reply, error) {
+func (c *Client) exchange(ctx context.Context, user login.Login, method, path string, body []byte) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.Base.text+path, bytes.NewReader(body))
 	if err != nil {
 		return reply{}, err

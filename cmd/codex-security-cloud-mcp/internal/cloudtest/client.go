@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloud"
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/login"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/login"
 )
 
 // The only login that the stand-in accepts.
@@ -36,7 +36,7 @@ func clientOf(t testing.TB, baseURL string) *cloud.Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &cloud.Client{Base: base, UserAgent: "test", Login: func() (login.Credentials, error) {
-		return login.Credentials{AccessToken: Token, AccountID: Account}, nil
+	return &cloud.Client{Base: base, UserAgent: "test", Login: func() (login.Login, error) {
+		return login.Login{AccessToken: Token, AccountID: Account}, nil
 	}}
 }
