@@ -8,6 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"math"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +41,8 @@ func (s *Settings) Variables() []Variable {
 		{"ASK_CODEX_WAIT_MS", positive(&s.Wait, time.Millisecond)},
 		{"ASK_CODEX_MAX_CONCURRENT", positive(&s.MaxConcurrent, 1)},
 		{"ASK_CODEX_BIN", Text(&s.Bin)},
+		{"ASK_CODEX_INCLUDE_DIRS", directories(&s.IncludeDirs)},
+		{"ASK_CODEX_COMMANDS", Bool(&s.Commands)},
 		{"ASK_CODEX_LOG_LEVEL", func(value string) error {
 			if s.logLevel.UnmarshalText([]byte(value)) != nil {
 				return fmt.Errorf("%q is not one of debug, info, warn, error", value)
@@ -101,6 +105,43 @@ func positive[T ~int | ~int64](target *T, unit T) func(string) error {
 			return fmt.Errorf("%q is not a whole number from 1 to %d", value, math.MaxInt32)
 		}
 		*target = T(n) * unit
+		return nil
+	}
+}
+
+// Bool stores true or false.
+func Bool(target *bool) func(string) error {
+	return func(value string) (err error) {
+		if *target, err = strconv.ParseBool(value); err != nil {
+			return fmt.Errorf("%q is not true or false", value)
+		}
+		return nil
+	}
+}
+
+// directories stores a list that is separated as PATH is. Each entry is made
+// absolute now, so that it does not move with the directory of a call. An empty
+// entry is skipped, and a leading ~ is expanded, since no shell does that in a
+// client's configuration.
+func directories(target *[]string) func(string) error {
+	return func(value string) error {
+		for _, dir := range filepath.SplitList(value) {
+			if dir = strings.TrimSpace(dir); dir == "" {
+				continue
+			}
+			if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
+				home, err := os.UserHomeDir()
+				if err != nil {
+					return fmt.Errorf("cannot expand %q: %w", dir, err)
+				}
+				dir = home + dir[1:]
+			}
+			absolute, err := filepath.Abs(dir)
+			if err != nil {
+				return fmt.Errorf("cannot make %q absolute: %w", dir, err)
+			}
+			*target = append(*target, absolute)
+		}
 		return nil
 	}
 }
