@@ -1,0 +1,98 @@
+package reader
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
+)
+
+// tool is one of the tools. Its definition is in every request to the model, so each word has to earn its place.
+type tool struct {
+	name, description string
+	// properties is the JSON Schema of each argument, and required the name of the one that must be given, if any.
+	properties, required string
+	run                  func(context.Context, *call) error
+}
+
+func (s *Server) tools() []tool {
+	tools := []tool{readFileTool()}
+	if s.options.Run != nil {
+		tools = append(tools, runTool(s.options.Run))
+	}
+	return tools
+}
+
+func (t tool) definition() *mcp.Tool {
+	schema := `{"type":"object","properties":{` + t.properties + `}`
+	if t.required != "" {
+		schema += `,"required":["` + t.required + `"]`
+	}
+	return &mcp.Tool{
+		Name: t.name, Description: t.description, InputSchema: json.RawMessage(schema + "}"),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}
+}
+
+// call is one use of a tool: its arguments, what it may read, and what it has written so far.
+type call struct {
+	arguments
+	output
+	files    *snapshot.Snapshot
+	progress func(activity string)
+	// read holds the absolute paths of the files whose text is in the output.
+	read []string
+}
+
+// report tells the caller what the tool is about to do, on one short line.
+func (c *call) report(format string, a ...any) {
+	if c.progress != nil {
+		activity := c.files.Policy().Keys().Hide(fmt.Sprintf(format, a...))
+		c.progress(start(strings.Join(strings.Fields(printable(activity)), " "), maxActivityBytes))
+	}
+}
+
+var errNoRoots = errors.New("no files can be read in this consultation, since it has no project directory. " +
+	"Answer from the prompt, and say what you could not check")
+
+// call runs a tool, and returns its output or the text of its error. Either way the text is masked.
+func (s *Server) call(ctx context.Context, t tool, rawArguments json.RawMessage) (text string, failed bool) {
+	began := time.Now()
+	c := &call{files: s.options.Files, progress: s.options.Progress}
+	err := c.run(ctx, t, rawArguments)
+	if text = c.files.Policy().Mask(c.String()); err != nil {
+		text = "error: " + start(c.files.Policy().Mask(err.Error()), maxLineBytes)
+	} else {
+		s.mu.Lock()
+		for _, path := range c.read {
+			s.read[path] = true
+		}
+		s.mu.Unlock()
+	}
+	s.options.Logger.Debug("tool", "name", t.name, "time", time.Since(began), "bytes", len(text), "failed", err != nil)
+	return strings.ToValidUTF8(text, "\uFFFD"), err != nil
+}
+
+func (c *call) run(ctx context.Context, t tool, rawArguments json.RawMessage) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New(t.name + " failed on this call, through a fault of its own. Try other arguments")
+		}
+	}()
+	if len(c.files.Policy().Roots()) == 0 {
+		return errNoRoots
+	}
+	if c.arguments, err = parseArguments(t, rawArguments); err != nil {
+		return err
+	}
+	if err = t.run(ctx, c); ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
