@@ -23,6 +23,11 @@ type ReviewRequest struct {
 	// Commit reviews one commit against its first parent.
 	Commit string
 	Staged bool
+	// Uncommitted keeps a review with no target to the uncommitted changes, even if there are none.
+	Uncommitted bool
+	// IsReport, if given, says whether the untracked file at an absolute path is a
+	// review's own output. Such a file is no part of the change.
+	IsReport func(path string) bool
 	// Paths narrow the change to these files and directories.
 	Paths []string
 	// Whole reviews the files in Paths as they are, with no diff.

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invopop/jsonschema"
 )
@@ -22,6 +23,14 @@ var Severities = []Severity{Critical, High, Medium, Low}
 
 // Rank orders severities: 0 is the worst. An unknown one has rank -1.
 func (s Severity) Rank() int { return slices.Index(Severities, s) }
+
+// ParseSeverity reads a severity in any case. An unknown one is [Low].
+func ParseSeverity(text string) Severity {
+	if s := Severity(strings.ToLower(strings.TrimSpace(text))); s.Rank() >= 0 {
+		return s
+	}
+	return Low
+}
 
 // JSONSchema lists the valid severities.
 func (Severity) JSONSchema() *jsonschema.Schema { return Enum(Severities...) }
@@ -45,6 +54,18 @@ type ReviewAnswer struct {
 	Findings []Claim `json:"findings"`
 }
 
+// Ruling is the model's word on a finding of an earlier review.
+type Ruling struct {
+	ID     string `json:"id"`
+	Status string `json:"status" jsonschema:"enum=open,enum=fixed,enum=withdrawn"`
+}
+
+// SecondReviewAnswer is the model's unchecked answer to a request that lists earlier findings.
+type SecondReviewAnswer struct {
+	ReviewAnswer
+	Earlier []Ruling `json:"earlier"`
+}
+
 // Finding is a claim whose quote was found, with its line corrected.
 type Finding struct {
 	Claim
@@ -53,6 +74,8 @@ type Finding struct {
 	EndLine int           `json:"endLine"`
 	InDiff  bool          `json:"inDiff" jsonschema_description:"Whether the quote touches a line that the change adds or removes."`
 	Removed bool          `json:"removed,omitempty" jsonschema_description:"The quote is code that the change removes; line and endLine count in the old version."`
+	// NearLine is 0 if the file is gone or empty.
+	NearLine int `json:"nearLine,omitempty" jsonschema_description:"For removed code, the nearest line that is left."`
 }
 
 // FindingStatus says what became of a finding, in a review that follows an earlier one.
@@ -84,6 +107,8 @@ type Coverage struct {
 	Skipped []SkippedFile `json:"skipped"`
 	Base    string        `json:"base,omitempty" jsonschema_description:"The commit compared against; absent where there is none."`
 	Head    string        `json:"head,omitempty" jsonschema_description:"The reviewed commit, or HEAD for changes not yet committed."`
+	// Unchanged counts the Files that the previous review covered as they are, and that were not sent again.
+	Unchanged int `json:"unchanged,omitempty" jsonschema_description:"How many files were not sent again."`
 }
 
 // SkippedFile is a changed file that Codex did not review.
@@ -124,10 +149,16 @@ type ReviewResponse struct {
 	Record *ReviewRecord `json:"record,omitempty" jsonschema:"-"`
 }
 
-// ReviewRecord says exactly what a review covered.
+// ReviewRecord says exactly what a review covered. It holds digests, and no code.
 type ReviewRecord struct {
 	// Options is a digest of the options that shape the findings.
 	Options string `json:"options"`
-	// Files maps each reviewed path to a digest of its content.
+	// DefaultBranch means that no target was given, and the branch was reviewed against the default branch.
+	DefaultBranch bool `json:"defaultBranch,omitempty"`
+	// Files maps each path that was reviewed or quoted to a digest of its content.
 	Files map[string]string `json:"files"`
+	// Diffs maps each reviewed path to the digests of the pieces of its diff, with spaces between them.
+	Diffs map[string]string `json:"diffs,omitempty"`
+	// Neighbors maps each finding's id to digests of the lines above and below it.
+	Neighbors map[string][2]string `json:"neighbors,omitempty"`
 }

@@ -10,9 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 )
 
 // Repo is a repository with a working tree. Its paths are slash-separated and
@@ -35,7 +38,8 @@ func (c *Client) Open(ctx context.Context) (*Repo, error) {
 	var config string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		config, err = c.output(ctx, "config", "-z", "--get-regexp", `^(filter\.|core\.(autocrlf|attributesfile)$)`)
+		config, err = c.output(ctx, "config", "-z", "--get-regexp",
+			`^(filter\.|(core\.autocrlf|core\.attributesfile|index\.sparse)$)`)
 		if foundNothing(err) {
 			return nil
 		}
@@ -80,6 +84,14 @@ func (r *Repo) configure(config string) {
 		key, value, valued := strings.Cut(setting, "\n")
 		if key == "core.attributesfile" {
 			r.AttributesFile = value
+			continue
+		}
+		if key == "index.sparse" {
+			// Git stores trees whenever it expands a sparse index. It gets by without, so
+			// it is given a file as the place to store them, and the real objects to read.
+			objects := filepath.Join(paths.CommonGitDir(r.Top), "objects")
+			r.env = append(r.env,
+				"GIT_OBJECT_DIRECTORY="+r.program, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(objects))
 			continue
 		}
 		if key == "core.autocrlf" {
