@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LINT_VERSION := v2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+REVIEWDOG_VERSION := v0.20.3
+REVIEWDOG := .tools/reviewdog-$(REVIEWDOG_VERSION)/reviewdog
 LDFLAGS := -s -w -X github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/program.version=$(VERSION)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
 PROGRAMS := ./cmd/ask-codex-mcp ./cmd/codex-security-cloud-mcp
@@ -17,7 +19,10 @@ build:
 	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --loglevel=error
 	touch $@
 
-tools: .tools/codex/installed .tools/codex-oldest/installed .tools/clients/installed
+$(REVIEWDOG):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/reviewdog/reviewdog/cmd/reviewdog@$(REVIEWDOG_VERSION)
+
+tools: .tools/codex/installed .tools/codex-oldest/installed .tools/clients/installed $(REVIEWDOG)
 
 try: build $(if $(shell command -v codex),,.tools/codex/installed)
 	@go run ./cmd/internal/demo bin/ask-codex-mcp

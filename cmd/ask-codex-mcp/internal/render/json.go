@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// JSON renders a result as indented JSON that is safe on a terminal.
+// JSON renders a result as indented JSON that is safe on a terminal and in a CI log.
 func JSON[T any](v T) string {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
@@ -14,6 +14,6 @@ func JSON[T any](v T) string {
 	if err := encoder.Encode(v); err != nil {
 		panic(err) // results hold nothing that JSON cannot
 	}
-	// The controls that the encoder leaves are all inside strings, where the same escapes hold.
-	return escapeControls(b.String())
+	// All that is left to escape is inside strings, where the escapes decode to the same text.
+	return escapeMarkers(escapeControls(b.String()))
 }

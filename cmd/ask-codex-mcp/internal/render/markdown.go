@@ -1,9 +1,8 @@
 // Package render writes results for their readers: Markdown for an assistant,
-// text for a terminal, and JSON and SARIF for programs.
+// text for a terminal, and a review in the formats that CI systems read.
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -30,6 +29,9 @@ func frame(r schema.AskResponse, body document) string {
 		d.add("**Warning:** %s", warning)
 	}
 	d = append(d, body...)
+	if len(r.FilesRead) > 0 {
+		d.add("Codex read %s.", firstFiles(r.FilesRead))
+	}
 	if r.Usage != nil {
 		d.add("---\n%s, in %s", Spent(*r.Usage), code(r.Cwd))
 	}
@@ -39,11 +41,25 @@ func frame(r schema.AskResponse, body document) string {
 	return d.String()
 }
 
+// firstFiles names the first few files. The structured result has them all.
+func firstFiles(files []string) string {
+	const most = 10
+	var names []string
+	for _, file := range files[:min(len(files), most)] {
+		names = append(names, code(file))
+	}
+	if len(files) > most {
+		names = append(names, "and more")
+	}
+	return strings.Join(names, ", ")
+}
+
 // Spent says on one line who answered and what that took.
 func Spent(u schema.Usage) string {
 	tokens := "tokens unknown"
 	if u.InputTokens != nil {
-		tokens = fmt.Sprintf("%d tokens in (%d cached), %d out (%d thinking)", *u.InputTokens, *u.CachedTokens, *u.OutputTokens, *u.ThinkingTokens)
+		tokens = fmt.Sprintf("%d tokens in (%d cached), %d out (%d thinking)",
+			*u.InputTokens, *u.CachedTokens, *u.OutputTokens, *u.ThinkingTokens)
 	}
 	return fmt.Sprintf("%s: %s, %.1f s", u.Model, tokens, float64(u.DurationMs)/1000)
 }
@@ -56,12 +72,14 @@ func Edits(r schema.EditResponse) string {
 	} else {
 		list := make([]string, len(r.Edits))
 		for i, e := range r.Edits {
-			list[i] = fmt.Sprintf("%d. %s %s: %s", i+1, e.Action, code(place(e.File, e.StartLine)), oneLine(e.Description))
+			where := code(place(e.File, e.StartLine))
+			list[i] = fmt.Sprintf("%d. %s %s: %s", i+1, e.Action, where, oneLine(e.Description))
 		}
 		d = append(d, "## Edits, checked and not applied", strings.Join(list, "\n"), fence("diff", r.Patch))
 	}
 	for _, e := range r.Rejected {
-		d.add("## Rejected: %s %s\n\n%s\n\nIts purpose: %s", oneLine(string(e.Action)), code(place(e.File, e.StartLine)), e.Reason, oneLine(e.Description))
+		d.add("## Rejected: %s %s\n\n%s\n\nIts purpose: %s",
+			oneLine(string(e.Action)), code(place(e.File, e.StartLine)), e.Reason, oneLine(e.Description))
 		if e.OldCode != "" {
 			d.add("Old code:\n%s", fence("", e.OldCode))
 		}
@@ -72,41 +90,7 @@ func Edits(r schema.EditResponse) string {
 	return frame(r.AskResponse, d)
 }
 
-// Review renders a checked review as Markdown.
-func Review(r schema.ReviewResponse) string {
-	d := document{fmt.Sprintf("**Verdict: %s**", r.Verdict), r.Response}
-	claim := func(c schema.Claim, where string) {
-		d.add("## [%s] %s\n\n%s\n\n%s\n\n%s", c.Severity, oneLine(c.Title), where, fence("", c.Quote), c.Explanation)
-		if c.Suggestion != "" {
-			d.add("Suggestion: %s", c.Suggestion)
-		}
-	}
-	for _, f := range r.Findings {
-		claim(f.Claim, code(span(f))+aside(f))
-	}
-	for _, f := range r.Unverified {
-		claim(f.Claim, fmt.Sprintf("**Unverified**, claimed at %s: %s", code(place(f.File, f.Line)), f.Reason))
-	}
-	var coverage []string
-	for _, file := range r.Coverage.Files {
-		coverage = append(coverage, "- Reviewed "+code(file))
-	}
-	for _, s := range r.Coverage.Skipped {
-		coverage = append(coverage, fmt.Sprintf("- Skipped %s: %s", code(s.File), s.Reason))
-	}
-	if len(coverage) > 0 {
-		d.add("## Coverage%s\n\n%s", revisions(*r.Coverage), strings.Join(coverage, "\n"))
-	}
-	return frame(r.AskResponse, d)
-}
-
-func revisions(c schema.Coverage) string {
-	if c.Head == "" {
-		return ""
-	}
-	return fmt.Sprintf(" (base %.12s, head %.12s)", cmp.Or(c.Base, "none"), c.Head)
-}
-
+// place names a file on one line, with its line number if there is one.
 func place(file string, line int) string {
 	if strings.ContainsFunc(file, unicode.IsControl) {
 		file = strconv.Quote(file)
@@ -115,24 +99,6 @@ func place(file string, line int) string {
 		return file
 	}
 	return fmt.Sprintf("%s:%d", file, line)
-}
-
-func span(f schema.Finding) string {
-	if f.EndLine > f.Line {
-		return fmt.Sprintf("%s-%d", place(f.File, f.Line), f.EndLine)
-	}
-	return place(f.File, f.Line)
-}
-
-// aside says when a finding is not on a line that the change adds.
-func aside(f schema.Finding) string {
-	switch {
-	case f.Removed:
-		return " (removed code, at its old line)"
-	case !f.InDiff:
-		return " (not a changed line)"
-	}
-	return ""
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -145,6 +111,7 @@ func ticks(text string, n int) string {
 	return strings.Repeat("`", n)
 }
 
+// code returns text as a code span that it cannot break out of.
 func code(text string) string {
 	text = place(text, 0)
 	if strings.Contains(text, "`") {
@@ -153,6 +120,7 @@ func code(text string) string {
 	return ticks(text, 1) + text + ticks(text, 1)
 }
 
+// fence returns text as a code block that it cannot break out of.
 func fence(language, text string) string {
 	marks := ticks(text, 3)
 	return marks + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + marks

@@ -20,7 +20,8 @@ func Progress(w io.Writer) (report func(activity string), stop func()) {
 	drawing.Go(func() {
 		spinner, start := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Now()
 		for frame := 0; ; frame++ {
-			_, _ = fmt.Fprintf(w, draw, spinner[frame%len(spinner)], int(time.Since(start).Seconds()), Safe(oneLine(*latest.Load())))
+			seconds, activity := int(time.Since(start).Seconds()), Log(oneLine(*latest.Load()))
+			_, _ = fmt.Fprintf(w, draw, spinner[frame%len(spinner)], seconds, activity)
 			select {
 			case <-time.After(100 * time.Millisecond):
 			case <-done:

@@ -28,11 +28,14 @@ func Ping(r schema.PingResponse) string {
 // Stats renders the usage totals as Markdown.
 func Stats(s schema.UsageStats) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Since this server started: %d calls answered, %d of them by the fallback model, and %d failed.\n\n", s.TotalCalls, s.FallbackCount, s.FailedCalls)
-	b.WriteString("| | Calls | Input | Cached | Output | Thinking | ms | Fell back |\n|---|---|---|---|---|---|---|---|\n")
+	fmt.Fprintf(&b, "Since this server started: %d calls answered, %d of them by the fallback model, and %d failed.\n\n",
+		s.TotalCalls, s.FallbackCount, s.FailedCalls)
+	b.WriteString("| | Calls | Input | Cached | Output | Thinking | ms | Fell back |\n")
+	b.WriteString("|---|---|---|---|---|---|---|---|\n")
 	row := func(name string, t schema.Totals) {
 		fmt.Fprintf(&b, "| %s | %d | %d | %d | %d | %d | %d | %d |\n",
-			strings.ReplaceAll(name, "|", `\|`), t.Calls, t.InputTokens, t.CachedTokens, t.OutputTokens, t.ThinkingTokens, t.DurationMs, t.FellBack)
+			strings.ReplaceAll(name, "|", `\|`), t.Calls,
+			t.InputTokens, t.CachedTokens, t.OutputTokens, t.ThinkingTokens, t.DurationMs, t.FellBack)
 	}
 	row("Total ("+schema.Provider+")", s.ByProvider[schema.Provider])
 	for _, group := range []map[string]schema.Totals{s.ByModel, s.BySession} {

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -24,6 +25,18 @@ const (
 	green  = "1;32"
 	yellow = "1;33"
 	cyan   = "36"
+
+	deleted  = "31"
+	inserted = "32"
+)
+
+var (
+	verdictStyles = map[schema.Verdict]string{
+		schema.Approve: green, schema.NeedsAttention: red, schema.Incomplete: yellow,
+	}
+	severityStyles = map[schema.Severity]string{
+		schema.Critical: red, schema.High: red, schema.Medium: yellow, schema.Low: cyan,
+	}
 )
 
 // paint makes text safe, and styles it.
@@ -38,39 +51,55 @@ func (t Terminal) paint(style, text string) string {
 func (t Terminal) Review(r schema.ReviewResponse) string {
 	var b strings.Builder
 	b.WriteString(t.prose("", r.Response))
-	for _, f := range r.Findings {
-		b.WriteString(t.claim(f.Claim, t.paint(cyan, span(f))+t.paint(dim, aside(f)), f.Line))
-	}
-	for _, f := range r.Unverified {
-		where := t.paint(yellow, "unverified") + t.paint(dim, fmt.Sprintf(" %s: %s", place(f.File, f.Line), oneLine(f.Reason)))
-		b.WriteString(t.claim(f.Claim, where, 0))
+	for _, f := range findings(r) {
+		b.WriteString(t.finding(f))
 	}
 	b.WriteString("\n")
-	for _, s := range r.Coverage.Skipped {
-		b.WriteString(t.paint(dim, fmt.Sprintf("skipped %s: %s", place(s.File, 0), s.Reason)) + "\n")
+	for _, f := range r.Resolved {
+		status, title := t.paint(green, string(f.Status)), Safe(oneLine(f.Title))
+		fmt.Fprintf(&b, "%s: %s %s\n", status, title, t.paint(dim, "("+span(f)+")"))
 	}
-	style := map[schema.Verdict]string{schema.Approve: green, schema.NeedsAttention: red, schema.Incomplete: yellow}[r.Verdict]
-	fmt.Fprintf(&b, "%s: %s, %d unverified, %s reviewed, %d skipped\n", t.paint(cmp.Or(style, bold), string(r.Verdict)),
-		count(len(r.Findings), "finding"), len(r.Unverified), count(len(r.Coverage.Files), "file"), len(r.Coverage.Skipped))
-	return b.String()
+	for _, line := range splitLines(skippedList(r)) {
+		b.WriteString(t.paint(dim, "skipped "+line) + "\n")
+	}
+	if r.Coverage.Target != "" {
+		b.WriteString(t.paint(dim, "target: "+oneLine(r.Coverage.Target)) + "\n")
+	}
+	fmt.Fprintf(&b, "%s: %s\n", t.paint(cmp.Or(verdictStyles[r.Verdict], bold), string(r.Verdict)), tally(r))
+	return escapeCommands(b.String())
 }
 
-// claim numbers the quote's lines from line, unless that is 0.
-func (t Terminal) claim(c schema.Claim, where string, line int) string {
-	var b strings.Builder
-	style := map[schema.Severity]string{schema.Critical: red, schema.High: red, schema.Medium: yellow, schema.Low: cyan}[c.Severity]
-	fmt.Fprintf(&b, "\n%s %s\n  %s\n", t.paint(style, strings.ToUpper(string(c.Severity))), t.paint(bold, oneLine(c.Title)), where)
-	for text := range strings.Lines(Safe(c.Quote)) {
-		gutter := "       |"
-		if line > 0 {
-			gutter = fmt.Sprintf("%6d |", line)
-			line++
-		}
-		fmt.Fprintf(&b, "%s %s\n", t.paint(dim, gutter), strings.TrimSuffix(text, "\n"))
+func (t Terminal) finding(f finding) string {
+	where := t.paint(cyan, span(f.Finding))
+	if f.unverified {
+		where = t.paint(yellow, "unverified") + t.paint(dim, fmt.Sprintf(" %s: %s", span(f.Finding), f.reason))
 	}
-	b.WriteString(t.prose("  ", c.Explanation))
-	if c.Suggestion != "" {
-		b.WriteString(t.prose("  ", "Fix: "+c.Suggestion))
+	severity := t.paint(severityStyles[f.Severity], strings.ToUpper(string(f.Severity)))
+	text := fmt.Sprintf("\n%s %s\n  %s%s\n", severity, t.paint(bold, oneLine(f.Title)), where, t.paint(dim, f.remarks()))
+	text += t.code(f) + t.prose("  ", f.Explanation)
+	if f.Suggestion != "" {
+		text += t.prose("  ", "Fix: "+f.Suggestion)
+	}
+	return text
+}
+
+// code renders a finding's quote, as a small diff if it has a replacement. Only located lines have numbers.
+func (t Terminal) code(f finding) string {
+	var b strings.Builder
+	added, replaced := f.replacementLines()
+	for i, line := range splitLines(f.Quote) {
+		number := ""
+		if !f.unverified {
+			number = strconv.Itoa(f.Line + i)
+		}
+		if replaced {
+			fmt.Fprintln(&b, t.paint(deleted, fmt.Sprintf("%6s - %s", number, line)))
+		} else {
+			fmt.Fprintln(&b, t.paint(dim, fmt.Sprintf("%6s |", number)), Safe(line))
+		}
+	}
+	for _, line := range added {
+		fmt.Fprintln(&b, t.paint(inserted, "       + "+line))
 	}
 	return b.String()
 }
@@ -96,11 +125,4 @@ func (t Terminal) prose(indent, text string) string {
 		b.WriteByte('\n')
 	}
 	return b.String()
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
