@@ -14,6 +14,7 @@ type AskResponse struct {
 	FilesRead []string `json:"filesRead,omitempty" jsonschema_description:"The files whose text Codex read, relative to cwd. Past 200, the last entry counts the rest."`
 	Warnings  []string `json:"warnings,omitempty" jsonschema_description:"What you must know to trust the answer."`
 	PendingID string   `json:"pendingId,omitempty" jsonschema_description:"Present while the call is still running: pass it to wait-for-codex."`
+	Note      string   `json:"note,omitempty" jsonschema_description:"How to read this result if your client escaped it."`
 }
 
 // Usage is what one call spent. A count that cannot be known is nil. Cached
@@ -31,3 +32,6 @@ type Usage struct {
 
 // Warn adds a warning.
 func (r *AskResponse) Warn(warning string) { r.Warnings = append(r.Warnings, warning) }
+
+// Common returns the fields that all responses share, from any response that embeds them.
+func (r *AskResponse) Common() *AskResponse { return r }

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -46,6 +47,14 @@ type Names map[Field]string
 
 // Of returns the spelling of a field.
 func (n Names) Of(field Field) string { return cmp.Or(n[field], string(field)) }
+
+// With returns a copy of n in which the spellings of more take precedence.
+func (n Names) With(more Names) Names {
+	all := Names{}
+	maps.Copy(all, n)
+	maps.Copy(all, more)
+	return all
+}
 
 // Text is a message that may mention fields. They are spelt only when it is
 // shown, so a file's name or a model's words inside it are never rewritten.

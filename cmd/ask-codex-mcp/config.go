@@ -24,7 +24,7 @@ func configCommand() *cobra.Command {
 		Short:     "Print the entry for " + strings.Join(names, ", "),
 		Long:      "Print an MCP client's entry for this server, with absolute paths and the settings now in force. Writes nothing.",
 		ValidArgs: names,
-		RunE: withSettings(func(_ *cobra.Command, args []string, s settings.Settings) error {
+		RunE: withSettings(func(_ *cobra.Command, args []string, s settings.Values) error {
 			client, known := clients.Find(strings.Join(args, " "))
 			if !known {
 				return fmt.Errorf("config needs one client: %s", strings.Join(names, ", "))
@@ -41,7 +41,7 @@ func configCommand() *cobra.Command {
 
 // currentVariables are what a client, which may not inherit the shell's
 // environment, needs to behave as this shell does. No key is among them.
-func currentVariables(s settings.Settings) map[string]string {
+func currentVariables(s settings.Values) map[string]string {
 	env := map[string]string{}
 	for _, variable := range s.Variables() {
 		if value := os.Getenv(variable.Name); value != "" {
@@ -52,7 +52,7 @@ func currentVariables(s settings.Settings) map[string]string {
 		env["CODEX_HOME"], _ = filepath.Abs(home)
 	}
 	if bin, err := consult.New(s.Options).Locate(); err != nil {
-		note("warning: %v", err)
+		note("warning: %v", settings.Names.Apply(err))
 	} else {
 		env["ASK_CODEX_BIN"] = bin
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,42 +12,48 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// consultation defines what a command that consults Codex does.
-type consultation[Out any] struct {
-	run  func(ctx context.Context, c *consult.Consultant, s consult.Settings, args []string) (Out, error)
-	show func(Out) error
+// flagNames spell the fields of [callFlags]. Each command adds those of its other flags.
+var flagNames = settings.Names.With(schema.Names{
+	schema.FieldDir:     "--cwd",
+	schema.FieldSession: "--session",
+	schema.FieldModel:   "--model",
+	schema.FieldEffort:  "--effort",
+})
+
+// callFlags are the flags of every command that consults Codex.
+type callFlags struct {
+	dir, session string
+	model        schema.Model
+	effort       schema.Effort
 }
 
-// attach gives cmd the flags that all consultations have, and makes it run this one.
-func (c consultation[Out]) attach(cmd *cobra.Command) {
-	var call consult.Settings
-	var session string
+func (f *callFlags) attach(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVarP(&call.Dir, "cwd", "C", "", "the project's `directory`")
-	flags.StringVarP((*string)(&call.Model), "model", "m", "", "the `model` that answers")
-	choiceFlag(cmd, &call.Effort, "effort", "how hard the model thinks", schema.Efforts)
-	flags.StringVar(&session, "session", "", "save the thread (new), or continue the one with this `id`")
+	flags.StringVarP(&f.dir, "cwd", "C", "", "the project's `directory`")
+	flags.StringVarP((*string)(&f.model), "model", "m", "", "the `model` that answers")
+	flags.StringVar((*string)(&f.effort), "effort", "",
+		"how hard the model thinks: a `level` such as low, medium, high or xhigh")
+	completeFlag(cmd, "effort", schema.Efforts)
+	flags.StringVar(&f.session, "session", "", "save the thread (new), or continue the one with this `id`")
+}
 
-	cmd.RunE = withSettings(func(cmd *cobra.Command, args []string, s settings.Settings) (err error) {
-		if session != "" {
-			if call.Session, err = consult.ParseSession(session); err != nil {
-				return err
-			}
-			// In a shell, the directory is where the user is, not where the thread was.
-			call.Dir = cmp.Or(call.Dir, ".")
-		}
-		consultant := consult.New(s.Options)
-		defer consultant.Close()
-		stopProgress := func() {}
-		// Progress would draw over a prompt that is being typed.
-		if takesEscapes(os.Stderr) && (!readsStdin(args) || !isTerminal(os.Stdin)) {
-			call.Progress, stopProgress = render.Progress(os.Stderr)
-		}
-		out, err := c.run(cmd.Context(), consultant, call, args)
-		stopProgress()
-		if err != nil {
-			return err
-		}
-		return c.show(out)
-	})
+// settings returns the settings that the flags give.
+func (f *callFlags) settings(names schema.Names) (s consult.Settings, err error) {
+	s = consult.Settings{Dir: f.dir, Model: f.model, Effort: f.effort, Names: names}
+	if f.session != "" {
+		s.Session, err = consult.ParseSession(f.session)
+		// In a shell, the directory is where the user is, not where the thread was.
+		s.Dir = cmp.Or(s.Dir, ".")
+	}
+	return s, names.Apply(err)
+}
+
+// showProgress draws the progress of the call that s describes, if stderr is a
+// terminal. Call stop before printing anything else.
+func showProgress(s *consult.Settings) (stop func()) {
+	if !takesEscapes(os.Stderr) {
+		return func() {}
+	}
+	s.Progress, stop = render.Progress(os.Stderr)
+	return stop
 }

@@ -37,7 +37,7 @@ func main() {
 	if errors.Is(err, context.Canceled) {
 		err = exitError{errors.New("interrupted"), exitFailed}
 	}
-	note("ask-codex-mcp: %s", withFlagNames(err.Error()))
+	note("ask-codex-mcp: %s", err)
 	os.Exit(exitCode(err))
 }
 
@@ -64,14 +64,15 @@ Exit codes: 0 done, 1 the answer is no, 2 bad usage or settings, 3 the consultat
 		Version:       program.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE: withSettings(func(cmd *cobra.Command, _ []string, s settings.Settings) error {
-			return serveStdio(cmd, s, (*tools.Kit).Consultant)
+		RunE: withSettings(func(cmd *cobra.Command, _ []string, s settings.Values) error {
+			return serveStdio(cmd, s, (*tools.Kit).MainServer)
 		}),
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(askCommand(), editCommand(), reviewCommand(), pingCommand(), configCommand(), agentsCommand(), standInCommand())
+	root.AddCommand(askCommand(), editCommand(), reviewCommand(), pingCommand(), configCommand())
+	root.AddCommand(agentsCommand(), mcpServerCommand())
 	// Cobra's own answer to an unknown shell is its help, which would be saved as the script.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
@@ -84,7 +85,7 @@ Exit codes: 0 done, 1 the answer is no, 2 bad usage or settings, 3 the consultat
 }
 
 // withSettings runs a command only if every variable is valid.
-func withSettings(run func(*cobra.Command, []string, settings.Settings) error) func(*cobra.Command, []string) error {
+func withSettings(run func(*cobra.Command, []string, settings.Values) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s, err := settings.Load(os.Getenv, os.Stderr)
 		if err != nil {

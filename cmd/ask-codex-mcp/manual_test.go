@@ -63,7 +63,7 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 
 func TestManualHasEverySettingAndFlag(t *testing.T) {
 	page := ct.Page(t, "settings.md")
-	assert.Equal(t, sorted(names(new(settings.Settings).Variables()...)), quoted(page, `ASK_CODEX_\w+`), "settings")
+	assert.Equal(t, sorted(names(new(settings.Values).Variables()...)), quoted(page, `ASK_CODEX_\w+`), "settings")
 	ct.Contains(t, page, fmt.Sprintf("_MS` | `%d`", consult.DefaultTimeout.Milliseconds()),
 		fmt.Sprintf("CONCURRENT` | `%d`", consult.DefaultMaxConcurrent))
 

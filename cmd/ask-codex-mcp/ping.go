@@ -17,7 +17,7 @@ func pingCommand() *cobra.Command {
 		Aliases: []string{"doctor"},
 		Short:   "Start the server and check that Codex is ready, spending no tokens",
 		Args:    cobra.NoArgs,
-		RunE: withSettings(func(cmd *cobra.Command, _ []string, _ settings.Settings) error {
+		RunE: withSettings(func(cmd *cobra.Command, _ []string, _ settings.Values) error {
 			response, err := selfping.Ping(cmd.Context())
 			if err != nil {
 				return exitError{err, exitFailed}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -41,7 +40,7 @@ func note(format string, args ...any) {
 // noteFacts tells the user what the result on stdout does not.
 func noteFacts(r schema.AskResponse) {
 	for _, warning := range r.Warnings {
-		note("warning: %s", withFlagNames(warning))
+		note("warning: %s", warning)
 	}
 	if isTerminal(os.Stderr) {
 		note("%s", render.Spent(*r.Usage))
@@ -49,12 +48,4 @@ func noteFacts(r schema.AskResponse) {
 	if r.SessionID != "" {
 		note("[Thread ID: %s]", r.SessionID)
 	}
-}
-
-// withFlagNames rewrites advice that names a tool's arguments for someone who types flags.
-func withFlagNames(message string) string {
-	return strings.NewReplacer(
-		"includeDirs", "--include-dir", `sessionId "new"`, "--session new", "sessionId", "--session", "`paths`", "PATH arguments",
-		"`cwd`", "--cwd", "`model`", "--model", "`files`", "--file", "`base`", "--base", "`commit`", "--commit", "`staged`", "--staged",
-	).Replace(message)
 }

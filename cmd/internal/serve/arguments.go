@@ -9,53 +9,32 @@ import (
 	"strings"
 
 	"github.com/invopop/jsonschema"
-	fastjson "github.com/segmentio/encoding/json"
 )
 
+// geminiOrdering is an argument that Gemini CLI adds to every tool, to order
+// its own calls. It means nothing to a server.
+const geminiOrdering = "wait_for_previous"
+
 // decodeArguments repairs what models and clients commonly get wrong, checks
-// the arguments against s, and decodes them. A prompt can be megabytes, so it
-// uses the JSON package that the SDK does.
-func decodeArguments[In any](raw json.RawMessage, s *jsonschema.Schema) (In, error) {
-	var in In
-	args, err := decodeAllButText(raw, s)
-	if err != nil {
+// the arguments against s, and decodes them.
+func decodeArguments[In any](raw json.RawMessage, s *jsonschema.Schema) (in In, err error) {
+	var args map[string]any
+	if len(raw) > 0 && json.Unmarshal(raw, &args) != nil {
 		return in, errors.New("the arguments must be a JSON object")
 	}
+	delete(args, geminiOrdering)
 	if err := repairObject(args, s); err != nil {
 		return in, err
 	}
-	repaired, err := fastjson.Marshal(args)
+	repaired, err := json.Marshal(args)
 	if err != nil {
 		return in, err
 	}
-	err = fastjson.Unmarshal(repaired, &in)
+	err = json.Unmarshal(repaired, &in)
 	return in, err
 }
 
-// decodeAllButText leaves free text as the JSON that it came in, since that
-// needs no repair and is what can be long.
-func decodeAllButText(raw json.RawMessage, s *jsonschema.Schema) (map[string]any, error) {
-	var fields map[string]json.RawMessage
-	if len(raw) > 0 {
-		if err := fastjson.Unmarshal(raw, &fields); err != nil {
-			return nil, err
-		}
-	}
-	args := map[string]any{}
-	for name, field := range fields {
-		var value any
-		if property, known := s.Properties.Get(name); known && isFreeText(property) && field[0] == '"' {
-			value = field
-		} else if err := fastjson.Unmarshal(field, &value); err != nil {
-			return nil, err
-		}
-		args[name] = value
-	}
-	return args, nil
-}
-
-func isFreeText(s *jsonschema.Schema) bool { return s.Type == "string" && s.Enum == nil }
-
+// repairObject repairs each value of args in place, and removes those that are unset.
 func repairObject(args map[string]any, s *jsonschema.Schema) error {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		property, known := s.Properties.Get(name)
@@ -88,16 +67,16 @@ func repairObject(args map[string]any, s *jsonschema.Schema) error {
 // keeps its empty string: a string field reads that as unset anyway, and a
 // pointer field can give it a meaning.
 func isUnset(v any, s *jsonschema.Schema) bool {
-	return v == nil || v == "" && !isFreeText(s)
+	isFreeText := s.Type == "string" && s.Enum == nil
+	return v == nil || v == "" && !isFreeText
 }
 
+// repair returns v as the type that s asks for, or says what is wrong with it.
 func repair(v any, s *jsonschema.Schema) (any, error) {
 	if text, ok := v.(string); ok && s.Type != "string" {
 		v = unquote(text, s)
 	}
 	switch v := v.(type) {
-	case json.RawMessage:
-		return v, nil
 	case string:
 		if s.Type == "string" {
 			return v, checkEnum(v, s)

@@ -30,19 +30,19 @@ var ErrRootsUnanswered = errors.New("the client did not list its roots")
 // Call it before doing any work, and return any error but [ErrRootsUnanswered]
 // as it is: the client may answer by making the same call again.
 func (c *Call) Root(ctx context.Context) (string, error) {
-	if offered := c.request.ClientCapabilities(); offered == nil || offered.RootsV2 == nil {
+	if !c.offersRoots() {
 		return "", nil
 	}
 	var listed *mcp.ListRootsResult
-	switch params := c.request.Params; {
-	case c.request.ProtocolVersion() < statelessProtocol:
+	switch {
+	case c.mustRepeatForRoots():
+		return "", errNeedRoots
+	case c.request.ProtocolVersion() >= statelessProtocol:
+		listed, _ = c.request.Params.InputResponses[rootsKey].(*mcp.ListRootsResult)
+	default:
 		ctx, cancel := context.WithTimeout(ctx, rootsTimeout)
 		defer cancel()
 		listed, _ = c.request.Session.ListRoots(ctx, nil)
-	case params.RequestState == "" && params.InputResponses == nil:
-		return "", errNeedRoots
-	default:
-		listed, _ = params.InputResponses[rootsKey].(*mcp.ListRootsResult)
 	}
 	if listed == nil {
 		return "", ErrRootsUnanswered
@@ -58,6 +58,20 @@ func (c *Call) Root(ctx context.Context) (string, error) {
 	return "", nil
 }
 
+func (c *Call) offersRoots() bool {
+	offered := c.request.ClientCapabilities()
+	return offered != nil && offered.RootsV2 != nil
+}
+
+// mustRepeatForRoots reports whether the client has roots that it can send only
+// by making this call a second time.
+func (c *Call) mustRepeatForRoots() bool {
+	params := c.request.Params
+	isFirstTime := params.RequestState == "" && params.InputResponses == nil
+	return c.offersRoots() && c.request.ProtocolVersion() >= statelessProtocol && isFirstTime
+}
+
+// askForRoots is the result that makes a client repeat its call with its roots.
 func askForRoots() *mcp.CallToolResult {
 	return &mcp.CallToolResult{
 		InputRequests: mcp.InputRequestMap{rootsKey: &mcp.ListRootsParams{}},
@@ -66,8 +80,12 @@ func askForRoots() *mcp.CallToolResult {
 }
 
 // localPath returns the path of a file URI, or "". Some clients do not escape
-// the path, so # and ? are read as a part of it, and so is a stray %.
+// the path, so # and ? are read as a part of it, and so is a stray %. Others
+// send the bare path in place of a URI.
 func localPath(uri string) string {
+	if filepath.IsAbs(uri) {
+		return filepath.Clean(uri)
+	}
 	path, isFile := strings.CutPrefix(uri, "file://")
 	if !isFile {
 		return ""

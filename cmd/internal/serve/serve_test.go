@@ -63,7 +63,7 @@ const anyWord = `{"word":"x"}`
 func TestABadLineCostsOneRequest(t *testing.T) {
 	in, out := start(t)
 	wire := servetest.Open(t, in, out, "{}")
-	hello, huge := servetest.CallLine(1, "hello", anyWord, false), strings.Repeat("x", serve.MaxLineBytes)
+	hello, huge := servetest.CallLine(1, "hello", anyWord, false), strings.Repeat("x", 16<<20)
 	for line, wants := range map[string][]string{
 		"not json":                                     {`"id":null`, "-32700"},
 		`{"id":7,"method":"tools/call","para`:          {`"id":7`, "-32700"},

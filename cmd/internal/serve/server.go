@@ -26,8 +26,7 @@ func NewServer(name, instructions string, log *slog.Logger, tools ...Tool) *mcp.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (_ mcp.Result, err error) {
 			defer Recover(log, &err)
-			result, err := next(ctx, method, req)
-			return flatten(req, result), err
+			return next(ctx, method, req)
 		}
 	})
 	for _, tool := range tools {

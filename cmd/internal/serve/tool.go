@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/invopop/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -26,59 +25,35 @@ type Spec[In, Out any] struct {
 	Text func(Out) string
 }
 
-// Tool is a [Spec] with its types turned into schemas, ready to be served.
+// Tool is a [Spec] with its types turned into schemas. Its exported fields may
+// be changed until it is served.
 type Tool struct {
 	mcp.Tool
-	// Output may be extended until the tool is served.
 	Output *jsonschema.Schema
-	input  *jsonschema.Schema
-	run    func(context.Context, *Call) (*mcp.CallToolResult, error)
+	// Run decodes the call's arguments and runs the tool.
+	Run   func(context.Context, *Call) (Result, error)
+	input *jsonschema.Schema
 }
 
 // Tool makes the spec's schemas and its handler.
 func (s Spec[In, Out]) Tool() Tool {
-	return s.Handle(func(ctx context.Context, call *Call, in In) (*mcp.CallToolResult, error) {
-		out, err := s.Run(ctx, call, in)
-		if err != nil {
-			return nil, err
-		}
-		return Result(out, s.Text)
-	})
-}
-
-// Handle is [Spec.Tool] for a tool that makes its own results, in place of Run and Text.
-func (s Spec[In, Out]) Handle(handle func(context.Context, *Call, In) (*mcp.CallToolResult, error)) Tool {
 	input := schema.For[In]()
 	return Tool{
 		Tool:   mcp.Tool{Name: s.Name, Description: s.Description, Annotations: &s.Annotations, Meta: s.Meta},
 		input:  input,
 		Output: schema.For[Out](),
-		run: func(ctx context.Context, call *Call) (*mcp.CallToolResult, error) {
+		Run: func(ctx context.Context, call *Call) (Result, error) {
 			in, err := decodeArguments[In](call.request.Params.Arguments, input)
 			if err != nil {
-				return nil, schema.Failf(schema.InvalidInput, "%v", err)
+				return Result{}, schema.Failf(schema.InvalidInput, "%v", err)
 			}
-			return handle(ctx, call, in)
+			out, err := s.Run(ctx, call, in)
+			if err != nil {
+				return Result{}, withWarnings(err, call.warnings)
+			}
+			return newResult(out, call.warnings, s.Text)
 		},
 	}
-}
-
-// Result carries out as structured content, and as text rendered as in [Spec].
-func Result[Out any](out Out, text func(Out) string) (*mcp.CallToolResult, error) {
-	content := &mcp.TextContent{}
-	result := &mcp.CallToolResult{StructuredContent: out, Content: []mcp.Content{content}}
-	if text != nil {
-		content.Text = text(out)
-		return result, nil
-	}
-	var asJSON strings.Builder
-	encoder := json.NewEncoder(&asJSON)
-	encoder.SetEscapeHTML(false) // a model reads this, and code is full of < and &
-	if err := encoder.Encode(out); err != nil {
-		return nil, err
-	}
-	content.Text = asJSON.String()
-	return result, nil
 }
 
 // definition holds the schemas as JSON, because the SDK marshals each several times.
@@ -95,17 +70,22 @@ func mustJSON(s *jsonschema.Schema) json.RawMessage {
 	return data
 }
 
+// handle runs one call. A failure goes to the model as an isError result, and
+// only a bug is an error of the protocol.
 func (t Tool) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call := &Call{request: request}
-	defer call.startHeartbeat(ctx)()
-	result, err := t.run(ctx, call)
-	if _, isProtocol := errors.AsType[*jsonrpc.Error](err); err == nil || isProtocol {
-		return result, err
-	}
-	if errors.Is(err, errNeedRoots) {
+	call, stop := startCall(ctx, request)
+	defer stop()
+	result, err := t.Run(ctx, call)
+	var reply mcp.CallToolResult
+	switch _, isBug := errors.AsType[*jsonrpc.Error](err); {
+	case isBug:
+		return nil, err
+	case errors.Is(err, errNeedRoots):
 		return askForRoots(), nil
+	case err != nil:
+		reply.SetError(err)
+	default:
+		reply.StructuredContent, reply.Content = result.Value, []mcp.Content{&mcp.TextContent{Text: result.Text}}
 	}
-	result = &mcp.CallToolResult{}
-	result.SetError(err)
-	return result, nil
+	return &reply, nil
 }

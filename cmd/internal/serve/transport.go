@@ -9,18 +9,18 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// MaxLineBytes limits one message from the client.
-const MaxLineBytes = 16 << 20
+// maxLineBytes limits one message from the client.
+const maxLineBytes = 16 << 20
 
 // lineTransport carries one JSON-RPC message a line. Unlike the SDK's, it
-// answers a line that it cannot use and goes on.
+// answers a line that it cannot use and goes on, and it sends no reply to a
+// request that the client has cancelled.
 type lineTransport struct {
 	done     <-chan struct{}
 	stop     func()
@@ -28,6 +28,7 @@ type lineTransport struct {
 	outgoing chan []byte
 	written  chan error
 	writing  sync.Mutex
+	open     openRequests
 }
 
 func newLineTransport(ctx context.Context, stop func(), in io.Reader, out io.Writer) *lineTransport {
@@ -64,10 +65,8 @@ func (t *lineTransport) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (t *lineTransport) Write(_ context.Context, msg jsonrpc.Message) error {
-	// The SDK's encoder would scan a long result once more, only to put it in this envelope.
-	if response, ok := msg.(*jsonrpc.Response); ok && response.Error == nil {
-		id, _ := json.Marshal(response.ID.Raw()) // a number or a string
-		return t.send(slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}")))
+	if response, ok := msg.(*jsonrpc.Response); ok && !t.open.close(response.ID) {
+		return nil
 	}
 	line, err := jsonrpc.EncodeMessage(msg)
 	if err != nil {
@@ -117,7 +116,7 @@ func (t *lineTransport) readFrom(in *bufio.Reader) {
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 		if cut {
 			t.refuse(line, jsonrpc.CodeInvalidRequest,
-				fmt.Sprintf("the message is over the limit of %d MiB; send less in one call", MaxLineBytes>>20))
+				fmt.Sprintf("the message is over the limit of %d MiB; send less in one call", maxLineBytes>>20))
 		} else if len(line) > 0 {
 			t.deliver(line)
 		}
@@ -127,10 +126,12 @@ func (t *lineTransport) readFrom(in *bufio.Reader) {
 	}
 }
 
+// deliver passes a line to the SDK, or answers it if it is no message.
 func (t *lineTransport) deliver(line []byte) {
 	msg, err := jsonrpc.DecodeMessage(line)
 	switch {
 	case err == nil:
+		t.open.observe(msg)
 		select {
 		case t.incoming <- msg:
 		case <-t.done:
@@ -163,7 +164,7 @@ func readLine(in *bufio.Reader) (line []byte, cut bool, err error) {
 	for {
 		chunk, err := in.ReadSlice('\n')
 		line = append(line, chunk...)
-		if len(line) > MaxLineBytes {
+		if len(line) > maxLineBytes {
 			line, cut = append(line[:edgeBytes], line[len(line)-edgeBytes:]...), true
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

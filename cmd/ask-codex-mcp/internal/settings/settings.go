@@ -15,14 +15,31 @@ import (
 	"time"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// Settings are the values of the variables. One that is unset or blank leaves its zero value.
-type Settings struct {
+// Values holds what the variables say. A variable that is unset or blank leaves its field zero.
+type Values struct {
 	consult.Options
 	// Wait is how long a call runs before it returns as pending. Zero means for ever.
 	Wait     time.Duration
 	logLevel slog.Level
+}
+
+// Names spell each field that a variable sets. Every tool and command starts
+// from these and adds its own arguments, so where it has no argument for a
+// field, advice names the variable that does the same.
+var Names = schema.Names{
+	schema.FieldBin:           "ASK_CODEX_BIN",
+	schema.FieldDefaultModel:  "ASK_CODEX_MODEL",
+	schema.FieldModel:         "ASK_CODEX_MODEL",
+	schema.FieldFallbackModel: "ASK_CODEX_FALLBACK_MODEL",
+	schema.FieldDefaultEffort: "ASK_CODEX_REASONING_EFFORT",
+	schema.FieldEffort:        "ASK_CODEX_REASONING_EFFORT",
+	schema.FieldTimeout:       "ASK_CODEX_TIMEOUT_MS",
+	schema.FieldCommands:      "ASK_CODEX_COMMANDS",
+	schema.FieldSharedDirs:    "ASK_CODEX_INCLUDE_DIRS",
+	schema.FieldIncludeDirs:   "ASK_CODEX_INCLUDE_DIRS",
 }
 
 // Variable is an environment variable, and how its value is stored.
@@ -32,7 +49,7 @@ type Variable struct {
 }
 
 // Variables lists the variables that fill s.
-func (s *Settings) Variables() []Variable {
+func (s *Values) Variables() []Variable {
 	return []Variable{
 		{"ASK_CODEX_MODEL", Valid(&s.Model)},
 		{"ASK_CODEX_FALLBACK_MODEL", Valid(&s.FallbackModel)},
@@ -53,8 +70,8 @@ func (s *Settings) Variables() []Variable {
 }
 
 // Load reads the settings through getenv. Their logger writes to log.
-func Load(getenv func(string) string, log io.Writer) (Settings, error) {
-	s := Settings{logLevel: slog.LevelWarn}
+func Load(getenv func(string) string, log io.Writer) (Values, error) {
+	s := Values{logLevel: slog.LevelWarn}
 	err := Read(getenv, s.Variables())
 	s.Logger = slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: s.logLevel}))
 	return s, err

@@ -6,7 +6,6 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/render"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -17,23 +16,27 @@ type askArgs struct {
 	Sandbox      string           `json:"sandbox,omitempty" jsonschema_description:"Only read-only, the default."`
 }
 
-func (k *Kit) ask() serve.Tool {
-	return consulting(k, consultation[askArgs, schema.AskResponse]{
-		name:  "ask-codex",
-		title: "Ask Codex",
-		description: "Get a second opinion from OpenAI Codex on a question, plan or bug. " +
+func (k *Kit) askTool() serve.Tool {
+	return serve.Spec[askArgs, schema.AskResponse]{
+		Name: "ask-codex",
+		Description: "Get a second opinion from OpenAI Codex on a question, plan or bug. " +
 			"Codex can read the project and cannot change it. It sees none of your conversation.",
-		settings: func(in askArgs) (consult.Settings, error) {
-			if err := settings.CheckSandbox(in.Sandbox, "For changes, ask-codex-edit returns checked edits that you can apply"); err != nil {
-				return consult.Settings{}, invalid(settings.Named("sandbox", err))
-			}
-			return in.settings()
-		},
-		run: func(ctx context.Context, in askArgs, s consult.Settings) (schema.AskResponse, error) {
-			r := in.request(s)
-			r.Instructions, r.WebSearch = in.Instructions, in.WebSearch
-			return k.consultant.Ask(ctx, r)
-		},
-		text: render.Answer,
-	})
+		Annotations: consults("Ask Codex"),
+		Run:         k.ask,
+		Text:        render.Answer,
+	}.Tool()
+}
+
+func (k *Kit) ask(ctx context.Context, call *serve.Call, in askArgs) (schema.AskResponse, error) {
+	const advice = "For changes, ask-codex-edit returns checked edits that you can apply"
+	if err := settings.CheckSandbox(in.Sandbox, advice); err != nil {
+		return schema.AskResponse{}, invalid(settings.Named("sandbox", err))
+	}
+	s, err := in.settings(ctx, call, promptNames)
+	if err != nil {
+		return schema.AskResponse{}, err
+	}
+	request := in.request(s)
+	request.Instructions, request.WebSearch = in.Instructions, in.WebSearch
+	return k.consultant.Ask(ctx, request)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/render"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -26,36 +27,54 @@ type conversationResponse struct {
 
 func (r conversationResponse) text() string { return render.Answer(r.AskResponse) }
 
-func (k *Kit) converse(ctx context.Context, in startArgs, s consult.Settings) (conversationResponse, error) {
+var conversationNames = settings.Names.With(schema.Names{
+	schema.FieldDir:     "`working_directory`",
+	schema.FieldSession: "`thread_id`",
+	schema.FieldFiles:   "the `files` of ask-codex",
+})
+
+func (k *Kit) startConversationTool() serve.Tool {
+	return serve.Spec[startArgs, conversationResponse]{
+		Name: "start_new_conversation",
+		Description: "Start a saved, read-only conversation with OpenAI Codex. " +
+			"Returns a thread_id for continue_conversation.",
+		Annotations: consults("Start a conversation with Codex"),
+		Run:         k.startConversation,
+		Text:        conversationResponse.text,
+	}.Tool()
+}
+
+func (k *Kit) continueConversationTool() serve.Tool {
+	return serve.Spec[continueArgs, conversationResponse]{
+		Name:        "continue_conversation",
+		Description: "Continue a saved conversation with OpenAI Codex, which remembers its earlier turns.",
+		Annotations: consults("Continue a conversation with Codex"),
+		Run:         k.continueConversation,
+		Text:        conversationResponse.text,
+	}.Tool()
+}
+
+func (k *Kit) startConversation(ctx context.Context, call *serve.Call, in startArgs) (conversationResponse, error) {
+	return k.converse(ctx, call, in, consult.NewSession())
+}
+
+func (k *Kit) continueConversation(
+	ctx context.Context, call *serve.Call, in continueArgs,
+) (conversationResponse, error) {
+	session, err := consult.Resume(in.ThreadID)
+	if err != nil {
+		return conversationResponse{}, conversationNames.Apply(err)
+	}
+	return k.converse(ctx, call, in.startArgs, session)
+}
+
+func (k *Kit) converse(
+	ctx context.Context, call *serve.Call, in startArgs, session consult.Session,
+) (conversationResponse, error) {
+	s, err := withClient(ctx, call, consult.Settings{Dir: in.Dir, Session: session, Names: conversationNames})
+	if err != nil {
+		return conversationResponse{}, err
+	}
 	answer, err := k.consultant.Ask(ctx, consult.Request{Settings: s, Prompt: in.Prompt})
 	return conversationResponse{answer, answer.SessionID}, err
-}
-
-func (k *Kit) startConversation() serve.Tool {
-	return consulting(k, consultation[startArgs, conversationResponse]{
-		name:        "start_new_conversation",
-		title:       "Start a conversation with Codex",
-		description: "Start a saved, read-only conversation with OpenAI Codex. Returns a thread_id for continue_conversation.",
-		settings: func(in startArgs) (consult.Settings, error) {
-			return consult.Settings{Dir: in.Dir, Session: consult.NewSession()}, nil
-		},
-		run:  k.converse,
-		text: conversationResponse.text,
-	})
-}
-
-func (k *Kit) continueConversation() serve.Tool {
-	return consulting(k, consultation[continueArgs, conversationResponse]{
-		name:        "continue_conversation",
-		title:       "Continue a conversation with Codex",
-		description: "Continue a saved conversation with OpenAI Codex, which remembers its earlier turns.",
-		settings: func(in continueArgs) (consult.Settings, error) {
-			session, err := consult.Resume(in.ThreadID)
-			return consult.Settings{Dir: in.Dir, Session: session}, err
-		},
-		run: func(ctx context.Context, in continueArgs, s consult.Settings) (conversationResponse, error) {
-			return k.converse(ctx, in.startArgs, s)
-		},
-		text: conversationResponse.text,
-	})
 }

@@ -9,21 +9,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/render"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// The bounds on the results of pending calls.
+// These bound the results of pending calls that are kept.
 const (
-	MaxResults   = 128
-	MaxResultAge = 30 * time.Minute
+	maxResults   = 128
+	maxResultAge = 30 * time.Minute
 )
 
-// jobs runs consultations that may outlast the call that started them.
+// jobs runs consultations that may outlast the call that started them, for
+// clients that give up on a long call.
 type jobs struct {
+	// wait is how long a call waits for its job before it returns as pending.
 	wait    time.Duration
 	log     *slog.Logger
 	running sync.WaitGroup
@@ -39,83 +39,95 @@ type job struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 	// result and err are set once done is closed.
-	result *mcp.CallToolResult
+	result serve.Result
 	err    error
-	// The rest is guarded by jobs.mu. listener hears the progress: it belongs to
-	// the latest call to wait.
-	activity string
-	listener func(string)
-	expiry   *time.Timer
-}
+	// expiry drops a finished job. It is guarded by jobs.mu.
+	expiry *time.Timer
 
-type work func(ctx context.Context, progress func(string)) (*mcp.CallToolResult, error)
+	mu       sync.Mutex
+	activity string
+	// listener gets the job's progress. It belongs to the latest call that waited.
+	listener func(activity string)
+}
 
 func newJobs(wait time.Duration, log *slog.Logger) *jobs {
 	return &jobs{wait: wait, log: log, byID: map[string]*job{}}
 }
 
-// start runs w, and returns its result or, after the wait, a pending one.
-func (js *jobs) start(ctx context.Context, progress func(string), w work) (*mcp.CallToolResult, error) {
-	jobCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	j := &job{id: rand.Text(), cancel: cancel, done: make(chan struct{}), activity: "Starting", listener: progress}
+func newJob(listener func(activity string)) *job {
+	return &job{id: rand.Text(), done: make(chan struct{}), activity: "Starting", listener: listener}
+}
+
+// report tells whoever waits for the job what it is doing.
+func (j *job) report(activity string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.activity = activity
+	j.listener(activity)
+}
+
+// listen sends the job's progress to a new listener, starting with its present activity.
+func (j *job) listen(listener func(activity string)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.listener = listener
+	listener(j.activity)
+}
+
+// start runs work as the job j. It returns the result or, after the wait, a pending one.
+func (js *jobs) start(
+	ctx context.Context, j *job, work func(context.Context) (serve.Result, error),
+) (serve.Result, error) {
+	workCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	j.cancel = cancel
 	js.mu.Lock()
 	js.byID[j.id] = j
 	js.mu.Unlock()
 	js.running.Go(func() {
 		defer js.finish(j)
 		defer serve.Recover(js.log, &j.err)
-		j.result, j.err = w(jobCtx, func(activity string) {
-			js.mu.Lock()
-			defer js.mu.Unlock()
-			j.activity = activity
-			j.listener(activity)
-		})
+		j.result, j.err = work(workCtx)
 	})
 	result, pending, err := js.await(ctx, j)
 	if !pending {
-		js.drop(j) // nobody has learnt its id
+		js.drop(j) // Nobody has learnt its id.
 	}
 	return result, err
 }
 
-// resume returns a job that was pending, and sends its progress to a new listener.
-func (js *jobs) resume(id string, progress func(string)) (*job, error) {
+// find returns a job that was reported as pending.
+func (js *jobs) find(id string) (*job, error) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	j := js.byID[id]
-	if j == nil {
-		return nil, schema.Failf(schema.InvalidInput,
-			"no call is pending as %.80q: it was cancelled, its result expired, or the server restarted. Make the call again", id)
+	if j := js.byID[id]; j != nil {
+		return j, nil
 	}
-	j.listener = progress
-	progress(j.activity)
-	return j, nil
+	return nil, schema.Failf(schema.InvalidInput,
+		"no call is pending as %.80q: it was cancelled, its result expired, or the server restarted", id,
+	).WithFix("Make the call again")
 }
 
-// await leaves a finished job in place, since a client that has given up on
-// this wait without saying so will ask again.
-func (js *jobs) await(ctx context.Context, j *job) (result *mcp.CallToolResult, pending bool, err error) {
+// await returns the job's result or, after the wait, a pending one. It leaves a
+// finished job in place, since a client that has silently given up will ask again.
+func (js *jobs) await(ctx context.Context, j *job) (result serve.Result, pending bool, err error) {
 	select {
 	case <-j.done:
-		if j.err != nil {
-			return nil, false, j.err
-		}
-		// The SDK writes to a result, and two calls may be waiting for this one.
-		return new(*j.result), false, nil
+		return j.result, false, j.err
 	case <-ctx.Done():
-		return nil, false, context.Cause(ctx)
+		return serve.Result{}, false, context.Cause(ctx)
 	case <-time.After(js.wait):
-		result, err = notice(j.id, fmt.Sprintf(
-			"Codex is still working, so there is no answer yet. Call wait-for-codex with pendingId %q to get it. Do not repeat the call.", j.id))
-		return result, true, err
+		return notice(j.id, fmt.Sprintf("Codex is still working, so there is no answer yet. "+
+			"Call wait-for-codex with pendingId %q to get it. Do not repeat the call.", j.id)), true, nil
 	}
 }
 
 // notice is a result that carries no answer.
-func notice(pendingID, text string) (*mcp.CallToolResult, error) {
-	return serve.Result(schema.AskResponse{Provider: schema.Provider, Response: text, PendingID: pendingID}, render.Answer)
+func notice(pendingID, text string) serve.Result {
+	response := schema.AskResponse{Provider: schema.Provider, Response: text, PendingID: pendingID}
+	return serve.Result{Value: response, Text: render.Answer(response)}
 }
 
+// finish keeps the result of a job that has ended, unless the job was dropped.
 func (js *jobs) finish(j *job) {
 	defer close(j.done)
 	js.mu.Lock()
@@ -123,8 +135,8 @@ func (js *jobs) finish(j *job) {
 	if js.byID[j.id] == nil {
 		return
 	}
-	j.expiry = time.AfterFunc(MaxResultAge, func() { js.drop(j) })
-	if js.finished = append(js.finished, j); len(js.finished) > MaxResults {
+	j.expiry = time.AfterFunc(maxResultAge, func() { js.drop(j) })
+	if js.finished = append(js.finished, j); len(js.finished) > maxResults {
 		js.dropLocked(js.finished[0])
 	}
 }
@@ -145,6 +157,7 @@ func (js *jobs) dropLocked(j *job) {
 	js.finished = slices.DeleteFunc(js.finished, func(other *job) bool { return other == j })
 }
 
+// close cancels all jobs and waits until they have ended.
 func (js *jobs) close() {
 	js.mu.Lock()
 	for _, j := range js.byID {

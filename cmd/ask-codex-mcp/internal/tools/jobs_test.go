@@ -3,33 +3,33 @@ package tools
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/alecthomas/assert/v2"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
+	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-func ignore(string) {}
-
 // pending starts a job that ends after ten minutes, and returns its id.
 func pending(t *testing.T, js *jobs, end func() error) string {
-	result, err := js.start(t.Context(), ignore, func(_ context.Context, progress func(string)) (*mcp.CallToolResult, error) {
-		progress("Reading")
+	j := newJob(func(string) {})
+	result, err := js.start(t.Context(), j, func(context.Context) (serve.Result, error) {
+		j.report("Reading")
 		<-time.After(10 * time.Minute)
-		return &mcp.CallToolResult{}, end()
+		return serve.Result{}, end()
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result.StructuredContent.(schema.AskResponse).PendingID
+	assert.NoError(t, err)
+	return result.Value.(schema.AskResponse).PendingID
 }
 
-func inBubble(t *testing.T, test func(*testing.T, *jobs)) {
+// withFakeClock runs a test in which time passes at once.
+func withFakeClock(t *testing.T, test func(*testing.T, *jobs)) {
 	synctest.Test(t, func(t *testing.T) {
 		js := newJobs(time.Second, slog.New(slog.DiscardHandler))
 		defer js.close()
@@ -38,26 +38,20 @@ func inBubble(t *testing.T, test func(*testing.T, *jobs)) {
 }
 
 func TestUncollectedResultsAreBounded(t *testing.T) {
-	inBubble(t, func(t *testing.T, js *jobs) {
+	withFakeClock(t, func(t *testing.T, js *jobs) {
 		var ids []string
-		for range MaxResults + 1 {
+		for range maxResults + 1 {
 			ids = append(ids, pending(t, js, func() error { return nil }))
 		}
 		known := func(id string) bool {
-			_, err := js.resume(id, ignore)
+			_, err := js.find(id)
 			return err == nil
 		}
-		if !known(ids[0]) {
-			t.Error("a running job was dropped")
-		}
+		assert.True(t, known(ids[0]), "a running job was dropped")
 		js.running.Wait()
-		if known(ids[0]) || !known(ids[1]) {
-			t.Error("only the oldest result should have been dropped")
-		}
-		<-time.After(MaxResultAge + time.Second)
-		if known(ids[MaxResults]) || len(js.finished) > 0 {
-			t.Error("old results were kept")
-		}
+		assert.True(t, !known(ids[0]) && known(ids[1]), "only the oldest result should have been dropped")
+		<-time.After(maxResultAge + time.Second)
+		assert.False(t, known(ids[maxResults]) || len(js.finished) > 0, "old results were kept")
 	})
 }
 
@@ -66,19 +60,29 @@ func TestAbandonedWaitKeepsTheJobAndItsFailure(t *testing.T) {
 		"quota": func() error { return errors.New("quota") },
 		"boom":  func() error { panic("boom") },
 	} {
-		inBubble(t, func(t *testing.T, js *jobs) {
+		withFakeClock(t, func(t *testing.T, js *jobs) {
 			var heard string
-			j, _ := js.resume(pending(t, js, end), func(activity string) { heard = activity })
+			call := &serve.Call{Progress: func(activity string) { heard = activity }}
+			in := waitArgs{PendingID: pending(t, js, end)}
 			cancelled, cancel := context.WithCancel(t.Context())
 			cancel()
-			if _, _, err := js.await(cancelled, j); err == nil || heard != "Reading" {
-				t.Errorf("got %v, and heard %q", err, heard)
-			}
+			_, err := js.waitFor(cancelled, call, in)
+			assert.IsError(t, err, context.Canceled)
+			assert.Equal(t, "Reading", heard)
+
 			js.running.Wait()
-			j, _ = js.resume(j.id, ignore)
-			if _, _, err := js.await(t.Context(), j); err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("got %v, want %s", err, want)
-			}
+			_, err = js.waitFor(t.Context(), call, in)
+			assert.Error(t, err)
+			assert.Contains(t, err.Error(), want)
 		})
 	}
+}
+
+func TestClosingTwiceIsHarmless(t *testing.T) {
+	values, err := settings.Load(func(string) string { return "" }, io.Discard)
+	assert.NoError(t, err)
+	values.Wait = time.Second
+	kit := NewKit(values)
+	kit.Close()
+	assert.NotPanics(t, kit.Close)
 }

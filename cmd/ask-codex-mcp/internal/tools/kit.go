@@ -1,5 +1,6 @@
 // Package tools makes the program's MCP servers. Each tool is a thin adapter
-// over one [consult.Consultant].
+// over one [consult.Consultant]: a definition, and one function that turns the
+// tool's arguments into a request.
 package tools
 
 import (
@@ -27,7 +28,7 @@ type Kit struct {
 }
 
 // NewKit returns a kit for one server.
-func NewKit(s settings.Settings) *Kit {
+func NewKit(s settings.Values) *Kit {
 	k := &Kit{consultant: consult.New(s.Options), log: s.Logger}
 	if s.Wait > 0 {
 		k.jobs = newJobs(s.Wait, s.Logger)
@@ -35,7 +36,8 @@ func NewKit(s settings.Settings) *Kit {
 	return k
 }
 
-// Close cancels the pending calls and waits until Codex is gone. Call it after the server has stopped.
+// Close cancels the pending calls and waits until Codex is gone. Call it after the server has
+// stopped. A second call does nothing.
 func (k *Kit) Close() {
 	if k.jobs != nil {
 		k.jobs.close()
@@ -43,45 +45,60 @@ func (k *Kit) Close() {
 	k.consultant.Close()
 }
 
-// Consultant returns the main server.
-func (k *Kit) Consultant() *mcp.Server {
-	tools := []serve.Tool{k.ask(), k.edit(), k.review(), k.startConversation(), k.continueConversation()}
-	server := k.server(serverName, prompts.Server, tools, k.ping(consult.Settings{}))
+// MainServer returns the server that the program runs when it is given no command.
+func (k *Kit) MainServer() *mcp.Server {
+	consulting := []serve.Tool{
+		k.askTool(), k.editTool(), k.reviewTool(), k.startConversationTool(), k.continueConversationTool(),
+	}
+	server := k.server(serverName, prompts.Server, consulting, k.pingTool(consult.Settings{}))
 	addSlashCommands(server)
 	return server
 }
 
-// Agents returns the server of a team of agents and their factory.
-func (k *Kit) Agents(team agents.Team) *mcp.Server {
+// AgentsServer returns the server of a team of agents and their factory.
+func (k *Kit) AgentsServer(team agents.Team) *mcp.Server {
 	name := cmp.Or(team.ServerName, serverName)
 	if team.FactoryOnly {
-		return serve.NewServer(name, "", k.log, factory())
+		return serve.NewServer(name, "", k.log, factoryTool())
 	}
-	var tools []serve.Tool
-	for _, agent := range team.Agents {
-		tools = append(tools, k.agent(agent)...)
+	var consulting []serve.Tool
+	for _, member := range team.Agents {
+		consulting = append(consulting, agent{member, k.consultant}.tools()...)
 	}
-	return k.server(name, prompts.Adapter, tools, factory(), k.ping(team.Agents[0].Settings(consult.Settings{})))
+	ping := k.pingTool(team.Agents[0].Settings(consult.Settings{}))
+	return k.server(name, prompts.Adapter, consulting, factoryTool(), ping)
 }
 
-// StandIn returns the server that takes the place of `codex mcp-server`.
-func (k *Kit) StandIn(defaults settings.Overrides) *mcp.Server {
-	ping := k.ping(consult.Settings{Model: defaults.Model, Effort: defaults.Effort, Defaults: consult.FromCodexConfig})
-	return k.server(serverName, prompts.Adapter, []serve.Tool{k.codex(defaults), k.codexReply()}, ping)
+// CodexServer returns the server that takes the place of `codex mcp-server`.
+func (k *Kit) CodexServer(defaults settings.Overrides) *mcp.Server {
+	s := consult.Settings{Model: defaults.Model, Effort: defaults.Effort, Defaults: consult.FromCodexConfig}
+	return k.server(serverName, prompts.Adapter, mcpServer{k.consultant, defaults}.tools(), k.pingTool(s))
 }
 
-// server adds what goes with any tools that consult Codex.
+// server serves tools that consult Codex, and others that do not. It adds the
+// usage counts and, if long calls return as pending, the tool that waits for them.
 func (k *Kit) server(name, instructions string, consulting []serve.Tool, others ...serve.Tool) *mcp.Server {
-	tools := slices.Concat(consulting, others, []serve.Tool{k.usageStats()})
 	if k.jobs != nil {
-		tools = append(tools, k.jobs.tool(consulting))
+		consulting = k.jobs.manage(consulting)
 	}
+	for i := range consulting {
+		// Without this, Claude Code would put a long answer in a file.
+		consulting[i].Meta = mcp.Meta{"anthropic/maxResultSizeChars": 500_000}
+	}
+	tools := append(slices.Concat(consulting, others), k.usageTool())
 	server := serve.NewServer(name, instructions, k.log, tools...)
 	k.addUsageResource(server)
 	return server
 }
 
-// readOnly annotates a tool. An open-world one sends text to the model's provider.
-func readOnly(title string, openWorld bool) mcp.ToolAnnotations {
-	return mcp.ToolAnnotations{Title: title, ReadOnlyHint: true, DestructiveHint: new(false), IdempotentHint: !openWorld, OpenWorldHint: &openWorld}
+// consults annotates a read-only tool that sends text to the model's provider.
+func consults(title string) mcp.ToolAnnotations {
+	return mcp.ToolAnnotations{Title: title, ReadOnlyHint: true, DestructiveHint: new(false), OpenWorldHint: new(true)}
+}
+
+// local annotates a read-only tool that asks no model, and so may be repeated freely.
+func local(title string) mcp.ToolAnnotations {
+	annotations := consults(title)
+	annotations.IdempotentHint, annotations.OpenWorldHint = true, new(false)
+	return annotations
 }

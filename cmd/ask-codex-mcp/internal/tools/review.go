@@ -19,18 +19,36 @@ type reviewArgs struct {
 	callArgs
 }
 
-func (k *Kit) review() serve.Tool {
-	return consulting(k, consultation[reviewArgs, schema.ReviewResponse]{
-		name:  "ask-codex-review",
-		title: "Have Codex review a change",
-		description: "Have OpenAI Codex review a git change for defects. Gathers the diff itself, and checks that each finding points at real code. " +
-			"Give at most one of base, commit and staged; with none it reviews all uncommitted changes, untracked files included.",
-		settings: reviewArgs.settings,
-		run: func(ctx context.Context, in reviewArgs, s consult.Settings) (schema.ReviewResponse, error) {
-			return k.consultant.Review(ctx, consult.ReviewRequest{
-				Settings: s, Base: in.Base, Commit: in.Commit, Staged: in.Staged, Paths: in.Paths, Focus: in.Focus, Adversarial: in.Adversarial,
-			})
-		},
-		text: render.Review,
+var reviewNames = callNames.With(schema.Names{
+	schema.FieldBase:     "`base`",
+	schema.FieldCommit:   "`commit`",
+	schema.FieldStaged:   "`staged`",
+	schema.FieldWhole:    "`whole`",
+	schema.FieldPaths:    "`paths`",
+	schema.FieldExclude:  "`exclude`",
+	schema.FieldPrevious: "`previous`",
+	schema.FieldFiles:    "the `files` of ask-codex",
+})
+
+func (k *Kit) reviewTool() serve.Tool {
+	return serve.Spec[reviewArgs, schema.ReviewResponse]{
+		Name: "ask-codex-review",
+		Description: "Have OpenAI Codex review a git change for defects. Gathers the diff itself, " +
+			"and checks that each finding points at real code. Give at most one of base, commit and staged; " +
+			"with none it reviews all uncommitted changes, untracked files included.",
+		Annotations: consults("Have Codex review a change"),
+		Run:         k.review,
+		Text:        render.Review,
+	}.Tool()
+}
+
+func (k *Kit) review(ctx context.Context, call *serve.Call, in reviewArgs) (schema.ReviewResponse, error) {
+	s, err := in.settings(ctx, call, reviewNames)
+	if err != nil {
+		return schema.ReviewResponse{}, err
+	}
+	return k.consultant.Review(ctx, consult.ReviewRequest{
+		Settings: s, Base: in.Base, Commit: in.Commit, Staged: in.Staged, Paths: in.Paths,
+		Focus: in.Focus, Adversarial: in.Adversarial,
 	})
 }

@@ -15,10 +15,13 @@ const cutArgument = "\n(If the user typed more words after the command than are 
 func addSlashCommands(server *mcp.Server) {
 	for _, command := range prompts.Commands() {
 		argument := &mcp.PromptArgument{Name: "request", Description: command.ArgumentHint}
-		prompt := &mcp.Prompt{Name: command.Name, Description: command.Description, Arguments: []*mcp.PromptArgument{argument}}
+		prompt := &mcp.Prompt{
+			Name: command.Name, Description: command.Description, Arguments: []*mcp.PromptArgument{argument},
+		}
 		server.AddPrompt(prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			text := &mcp.TextContent{Text: command.Text(request.Params.Arguments[argument.Name] + cutArgument)}
-			return &mcp.GetPromptResult{Description: command.Description, Messages: []*mcp.PromptMessage{{Role: "user", Content: text}}}, nil
+			messages := []*mcp.PromptMessage{{Role: "user", Content: text}}
+			return &mcp.GetPromptResult{Description: command.Description, Messages: messages}, nil
 		})
 	}
 }

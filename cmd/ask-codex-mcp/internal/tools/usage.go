@@ -10,11 +10,11 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-func (k *Kit) usageStats() serve.Tool {
+func (k *Kit) usageTool() serve.Tool {
 	return serve.Spec[struct{}, schema.UsageStats]{
 		Name:        "get-usage-stats",
 		Description: "Count the calls and tokens spent on Codex since this server started, by model and by thread.",
-		Annotations: readOnly("Codex usage", false),
+		Annotations: local("Codex usage"),
 		Run: func(context.Context, *serve.Call, struct{}) (schema.UsageStats, error) {
 			return k.consultant.Usage(), nil
 		},
@@ -28,7 +28,9 @@ func (k *Kit) addUsageResource(server *mcp.Server) {
 		Description: "The calls and tokens spent on Codex since this server started.",
 	}
 	server.AddResource(resource, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		contents := &mcp.ResourceContents{URI: resource.URI, MIMEType: resource.MIMEType, Text: render.JSON(k.consultant.Usage())}
+		contents := &mcp.ResourceContents{
+			URI: resource.URI, MIMEType: resource.MIMEType, Text: render.JSON(k.consultant.Usage()),
+		}
 		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 	})
 }

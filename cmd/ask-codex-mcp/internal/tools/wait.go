@@ -3,8 +3,6 @@ package tools
 import (
 	"context"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -14,31 +12,48 @@ type waitArgs struct {
 	Cancel    bool   `json:"cancel,omitempty" jsonschema_description:"Stop the call instead of waiting for it."`
 }
 
-// tool makes wait-for-codex, which can return what any of the consulting tools does.
-func (js *jobs) tool(consulting []serve.Tool) serve.Tool {
-	tool := serve.Spec[waitArgs, schema.AskResponse]{
-		Name:        "wait-for-codex",
-		Description: "Wait for a call that returned a pendingId. Returns that call's full result, or the same pendingId if you must wait again.",
-		Annotations: readOnly("Wait for Codex", true),
-		Meta:        wholeResults(),
-	}.Handle(func(ctx context.Context, call *serve.Call, in waitArgs) (*mcp.CallToolResult, error) {
-		j, err := js.resume(in.PendingID, call.Progress)
-		if err != nil {
-			return nil, err
+// manage returns the tools, each of which now runs as a job, and with them
+// wait-for-codex, which can return what any of them does.
+func (js *jobs) manage(tools []serve.Tool) (managed []serve.Tool) {
+	wait := serve.Spec[waitArgs, serve.Result]{
+		Name: "wait-for-codex",
+		Description: "Wait for a call that returned a pendingId. " +
+			"Returns that call's full result, or the same pendingId if you must wait again.",
+		Annotations: consults("Wait for Codex"),
+		Run:         js.waitFor,
+		Text:        func(result serve.Result) string { return result.Text },
+	}.Tool()
+	wait.Output = schema.For[schema.AskResponse]()
+	for _, tool := range tools {
+		for name, property := range tool.Output.Properties.FromOldest() {
+			wait.Output.Properties.Set(name, property)
 		}
-		if in.Cancel {
-			js.drop(j)
-			<-j.done
-			return notice("", "The call was cancelled, and has no answer.")
+		run := tool.Run
+		tool.Run = func(ctx context.Context, call *serve.Call) (serve.Result, error) {
+			j := newJob(call.Progress)
+			detached, err := call.Detach(j.report)
+			if err != nil {
+				return serve.Result{}, err
+			}
+			return js.start(ctx, j, func(ctx context.Context) (serve.Result, error) { return run(ctx, detached) })
 		}
-		// A wait that the client gives up on leaves the job running, to be paid for once.
-		result, _, err := js.await(ctx, j)
-		return result, err
-	})
-	for _, other := range consulting {
-		for name, property := range other.Output.Properties.FromOldest() {
-			tool.Output.Properties.Set(name, property)
-		}
+		managed = append(managed, tool)
 	}
-	return tool
+	return append(managed, wait)
+}
+
+func (js *jobs) waitFor(ctx context.Context, call *serve.Call, in waitArgs) (serve.Result, error) {
+	j, err := js.find(in.PendingID)
+	if err != nil {
+		return serve.Result{}, err
+	}
+	if in.Cancel {
+		js.drop(j)
+		<-j.done
+		return notice("", "The call was cancelled, and has no answer."), nil
+	}
+	j.listen(call.Progress)
+	// If the client gives up on this wait, the job goes on, so that it is paid for only once.
+	result, _, err := js.await(ctx, j)
+	return result, err
 }
