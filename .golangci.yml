@@ -56,7 +56,7 @@ linters:
       - linters: [staticcheck]
         text: "SA1019: .*roots feature"
       - linters: [forbidigo]
-        path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|pack|servetest)/)
+        path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/ask-codex-mcp/internal/hook/cache\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|pack|servetest)/)
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -175,7 +175,7 @@ func TestCodexRunsWithoutNodeOnPATH(t *testing.T) {
 
 func TestSlashCommandsAreThePluginsTexts(t *testing.T) {
 	s := newRig(t, parrot).serve()
-	for _, name := range []string{"codex-review", "codex-challenge", "brainstorm"} {
+	for _, name := range []string{"codex-review", "codex-challenge", "codex-plan", "brainstorm"} {
 		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: name, Arguments: map[string]string{"request": "the retry logic, $1"}})
 		assert.NoError(t, err)
 		text := prompt.Messages[0].Content.(*mcp.TextContent).Text

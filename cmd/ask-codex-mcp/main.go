@@ -72,7 +72,7 @@ Exit codes: 0 done, 1 the answer is no, 2 bad usage or settings, 3 the consultat
 		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(askCommand(), editCommand(), reviewCommand(), pingCommand(), configCommand())
-	root.AddCommand(agentsCommand(), mcpServerCommand())
+	root.AddCommand(hookCommand(), agentsCommand(), mcpServerCommand())
 	// Cobra's own answer to an unknown shell is its help, which would be saved as the script.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

@@ -48,7 +48,7 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 		row, _, _ = strings.Cut(row, "\n")
 		assert.Equal(t, sorted(servetest.Properties(s.Tools[tool].InputSchema)), quoted(row, `[\w-]+`), page+": the arguments of "+name)
 		for _, field := range servetest.Properties(s.Tools[tool].OutputSchema) {
-			ct.Contains(t, ct.Page(t, page)+ct.Page(t, "tools.md"), "`"+field+"`")
+			ct.Contains(t, ct.Page(t, page)+ct.Page(t, "tools.md")+ct.Page(t, "reviews.md"), "`"+field+"`")
 		}
 	}
 	consultant, team, standIn := r.serve(), r.serve("agents"), r.serve("mcp-server")

@@ -34,7 +34,7 @@ func output(text string) error {
 
 // note writes a line for the user that is not a part of the result.
 func note(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, render.Safe(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, render.Log(fmt.Sprintf(format, args...)))
 }
 
 // noteFacts tells the user what the result on stdout does not.

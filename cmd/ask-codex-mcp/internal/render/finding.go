@@ -35,10 +35,10 @@ func span(f schema.Finding) string {
 	return place(f.File, f.Line)
 }
 
-// lines returns the lines of the reviewed version on which to show a finding. Removed code has none of its own.
+// lines returns the lines of the reviewed version on which to show a finding. Removed code gets the nearest.
 func (f finding) lines() (start, end int) {
 	if f.Removed {
-		return 1, 1
+		return max(f.NearLine, 1), max(f.NearLine, 1)
 	}
 	return max(f.Line, 1), max(f.Line, f.EndLine, 1)
 }
@@ -64,7 +64,8 @@ func (f finding) remarks() string {
 	return " (" + strings.Join(remarks, "; ") + ")"
 }
 
-// details returns all but a finding's title as plain text, for a format that shows it beside the code.
+// details returns all but a finding's title as plain text, for a format that shows it beside the code. It leaves
+// out the status, since a forge would post a changed message as a new comment.
 func (f finding) details() string {
 	d := document{f.Explanation}
 	if f.Suggestion != "" {
@@ -75,9 +76,6 @@ func (f finding) details() string {
 		d.add("Unverified, claimed at %s: %s", span(f.Finding), f.reason)
 	case f.Removed:
 		d.add("This is about code that was removed from line %d:\n%s", f.Line, f.Quote)
-	}
-	if f.Status == schema.Open {
-		d.add("It is still open from an earlier review.")
 	}
 	return d.String()
 }
@@ -111,12 +109,15 @@ func skippedList(r schema.ReviewResponse) string {
 
 // tally counts what a review found and covered.
 func tally(r schema.ReviewResponse) string {
-	resolved := ""
+	resolved, unchanged := "", ""
 	if len(r.Resolved) > 0 {
 		resolved = fmt.Sprintf(", %d resolved", len(r.Resolved))
 	}
-	return fmt.Sprintf("%s, %d unverified%s, %s reviewed, %d skipped", count(len(r.Findings), "finding"),
-		len(r.Unverified), resolved, count(len(r.Coverage.Files), "file"), len(r.Coverage.Skipped))
+	if r.Coverage.Unchanged > 0 {
+		unchanged = fmt.Sprintf(" (%d unchanged)", r.Coverage.Unchanged)
+	}
+	return fmt.Sprintf("%s, %d unverified%s, %s reviewed%s, %d skipped", count(len(r.Findings), "finding"),
+		len(r.Unverified), resolved, count(len(r.Coverage.Files), "file"), unchanged, len(r.Coverage.Skipped))
 }
 
 func count(n int, noun string) string {

@@ -23,6 +23,7 @@ const serverName = "ask-codex-mcp"
 type Kit struct {
 	consultant *consult.Consultant
 	log        *slog.Logger
+	reviews    recentReviews
 	// jobs is nil unless long calls return as pending.
 	jobs *jobs
 }
