@@ -39,6 +39,18 @@ func (k Keys) hide(text string, shortest int) string {
 // without the body of any private key. Every line keeps its number.
 func (p *Policy) Mask(text string) string { return maskPrivateKeys(p.spec.Keys.Hide(text)) }
 
+// MaskPattern returns a regular expression that matches in every text that [Policy.Mask] changes.
+func (p *Policy) MaskPattern() string {
+	marks := "PRIVATE KEY"
+	for _, key := range p.spec.Keys {
+		if len(key) >= 16 {
+			mark, _, _ := strings.Cut(strings.TrimSpace(key[:16]), "\n")
+			marks += "|" + regexp.QuoteMeta(strings.ToValidUTF8(mark, ""))
+		}
+	}
+	return marks
+}
+
 var (
 	// keyStart matches a private key's first line, and captures as much of the key as follows on it.
 	keyStart = sync.OnceValue(func() *regexp.Regexp {

@@ -78,7 +78,9 @@ func (a *Attributes) Value(name, attribute string) (string, error) {
 	return value, nil
 }
 
+// lastMatch ignores case where the disk does, since any spelling opens the file there.
 func lastMatch(rules []attributeRule, name, attribute string) (value string, found bool) {
+	name = paths.Fold(name)
 	for _, rule := range slices.Backward(rules) {
 		if value, ok := rule.values[attribute]; ok && rule.pattern() != nil && rule.pattern().MatchString(name) {
 			return value, true
@@ -100,7 +102,7 @@ func (a *Attributes) parse(source string) []attributeRule {
 			glob, _ = strconv.Unquote(quoted)
 			settings = line[len(quoted):]
 		}
-		pattern := sync.OnceValue(func() *regexp.Regexp { return compileGlob(glob) })
+		pattern := sync.OnceValue(func() *regexp.Regexp { return compileGlob(paths.Fold(glob)) })
 		rules = append(rules, attributeRule{pattern, a.values(settings, map[string]bool{})})
 	}
 	return rules

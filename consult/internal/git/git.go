@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
@@ -53,6 +54,9 @@ type Client struct {
 	env     []string
 	options []string
 	index   string // the caller's GIT_INDEX_FILE
+	// gitDir and objectDir are set by Open, and sparse if the index has entries that stand for whole directories.
+	gitDir, objectDir string
+	sparse            bool
 }
 
 // New returns a client for the repository around dir. It starts no process.
@@ -71,7 +75,8 @@ func New(dir string, env []string) (*Client, error) {
 		case "GIT_INDEX_FILE":
 			c.index = value
 		}
-		if !strings.HasPrefix(name, "GIT_") || slices.ContainsFunc(inherited, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		startsWith := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+		if !startsWith("GIT_") || slices.ContainsFunc(inherited, startsWith) {
 			c.env = append(c.env, entry)
 		}
 	}
@@ -87,11 +92,29 @@ func New(dir string, env []string) (*Client, error) {
 }
 
 func (c *Client) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
-	cmd := proc.Command{Path: c.program, Args: slices.Concat(c.options, args), Dir: c.dir, Env: c.env, Stdin: stdin, Stdout: stdout}
+	cmd := proc.Command{
+		Path: c.program, Args: slices.Concat(c.options, args), Dir: c.dir, Env: c.envFor(args[0]),
+		Stdin: stdin, Stdout: stdout,
+	}
 	if _, err := cmd.Run(ctx); err != nil {
 		return fmt.Errorf("git %s: %w", args[0], err)
 	}
 	return nil
+}
+
+// envFor returns a command's environment. Git writes trees whenever it expands a sparse index, which most commands
+// do as they load it. So those that need no index get none. The others can read the objects, but have a file in
+// place of the directory for new ones, and go on without them.
+func (c *Client) envFor(command string) []string {
+	switch {
+	case !c.sparse:
+		return c.env
+	case slices.Contains([]string{"status", "ls-files", "diff", "diff-index", "diff-files"}, command):
+		return slices.Concat(c.env, []string{
+			"GIT_OBJECT_DIRECTORY=" + c.program, "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(c.objectDir),
+		})
+	}
+	return slices.Concat(c.env, []string{"GIT_INDEX_FILE=" + filepath.Join(c.gitDir, "no such index")})
 }
 
 func (c *Client) output(ctx context.Context, args ...string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -20,13 +21,38 @@ type objectReader struct {
 	wait func() error
 }
 
-// Object looks up a name, such as an ID, "COMMIT:PATH" or ":0:PATH" for the
-// index. Of an object over limit it keeps only the start. A name with a line
-// break or NUL is always missing.
+// describeSuffix matches the end of what `git describe` prints. Git reads "HEAD:x-gHASH" as the object with that
+// hash, whatever it is, rather than as a file.
+var describeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-g[[:xdigit:]]{4,}($|[~^])`) })
+
+// Object looks up an ID, "COMMIT:PATH", or ":0:PATH" for the index. Of an object over limit it keeps only the start.
+// A directory in the index is missing.
 func (r *Repo) Object(ctx context.Context, name string, limit int64) (Object, error) {
-	if strings.ContainsAny(name, "\n\r\x00") {
-		return Object{}, nil
+	revision, path, isFile := strings.Cut(name, ":")
+	if staged, ok := strings.CutPrefix(name, Index+":"); ok {
+		revision, path = Index, staged
 	}
+	odd := strings.ContainsAny(path, "\n\r") || strings.Contains(path, "@{") ||
+		strings.Contains(path, "-g") && describeSuffix().MatchString(path)
+	switch {
+	case strings.ContainsAny(revision, "\n\r\x00") || strings.Contains(path, "\x00"):
+		return Object{}, nil
+	case !isFile || !odd && (revision != Index || !r.sparse):
+		return r.lookUp(ctx, name, limit)
+	case revision != Index:
+		// HEAD may have no commit yet.
+		if tree, err := r.lookUp(ctx, revision+"^{tree}", 0); tree.ID == "" {
+			return Object{}, err
+		}
+	}
+	files, err := r.Files(ctx, revision, path)
+	if len(files) == 0 || files[0].Path != path {
+		return Object{}, err
+	}
+	return r.lookUp(ctx, files[0].ID, limit)
+}
+
+func (r *Repo) lookUp(ctx context.Context, name string, limit int64) (Object, error) {
 	reader := &r.objects
 	reader.mu.Lock()
 	defer reader.mu.Unlock()

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,10 +22,12 @@ type Object struct {
 // cutBytes is the most that is kept of an object over the limit.
 const cutBytes = 8 << 10
 
-// Objects looks up names, such as an ID or "COMMIT:PATH", in one process. read
-// must call next once for each name, and gets the objects in that order, one
-// in memory at a time. A name with a line break or NUL is always missing.
-func (c *Client) Objects(ctx context.Context, names []string, limit int64, read func(next func() (Object, error)) error) error {
+// Objects looks up IDs or revisions in one process. For a file by its path, use [Repo.Object]. read must call next
+// once for each name, and gets the objects in that order, one in memory at a time. A name with a line break or NUL
+// is always missing.
+func (c *Client) Objects(
+	ctx context.Context, names []string, limit int64, read func(next func() (Object, error)) error,
+) error {
 	if len(names) == 0 {
 		return read(func() (Object, error) { return Object{}, io.EOF })
 	}
@@ -53,31 +55,52 @@ func (c *Client) Lookup(ctx context.Context, names []string, limit int64) ([]Obj
 	return objects, err
 }
 
-var objectHeader = regexp.MustCompile(`^([0-9a-f]+) (blob|tree|commit|tag) (\d{1,18})\n$`)
+// Blobs is [Client.Objects] for the IDs of blobs, in which one that a partial clone lacks is missing and no error.
+func (r *Repo) Blobs(
+	ctx context.Context, ids []string, limit int64, read func(next func() (Object, error)) error,
+) error {
+	if r.partial {
+		var listed strings.Builder
+		err := r.run(ctx, strings.NewReader(strings.Join(ids, "\n")), &listed,
+			"rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
+		if err != nil {
+			return err
+		}
+		present := map[string]string{}
+		for id := range strings.FieldsSeq(listed.String()) {
+			present[id] = id
+		}
+		ids = slices.Clone(ids)
+		for i, id := range ids {
+			ids[i] = present[id]
+		}
+	}
+	return r.Objects(ctx, ids, limit, read)
+}
 
 func readObject(r *bufio.Reader, limit int64) (Object, error) {
 	line, err := r.ReadString('\n')
 	if err != nil {
 		return Object{}, fmt.Errorf("reading an object: %w", err)
 	}
-	header := objectHeader.FindStringSubmatch(line)
-	if header == nil {
-		for _, absent := range []string{" missing\n", " ambiguous\n", " submodule\n"} {
-			if strings.HasSuffix(line, absent) {
-				return Object{}, nil
-			}
-		}
+	header := strings.Fields(line)
+	if len(header) > 0 && slices.Contains([]string{"missing", "ambiguous", "submodule"}, header[len(header)-1]) {
+		return Object{}, nil
+	} else if len(header) != 3 {
 		return Object{}, malformed(line)
 	}
-	size, _ := strconv.ParseInt(header[3], 10, 64) // 18 digits fit
-	object := Object{ID: header[1], Type: header[2], Cut: size > limit}
+	size, err := strconv.ParseInt(header[2], 10, 62)
+	if err != nil || size < 0 {
+		return Object{}, malformed(line)
+	}
+	object := Object{ID: header[0], Type: header[1], Cut: size > limit}
 	keep := size
 	if object.Cut {
 		keep = min(limit, cutBytes)
 	}
 	object.Data = make([]byte, keep)
 	if _, err = io.ReadFull(r, object.Data); err == nil {
-		_, err = io.CopyN(io.Discard, r, size-keep+1) // a newline follows
+		_, err = r.Discard(int(size-keep) + 1) // a newline follows
 	}
 	if err != nil {
 		return Object{}, fmt.Errorf("reading object %s: %w", object.ID, err)

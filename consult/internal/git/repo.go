@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -28,8 +27,10 @@ type Repo struct {
 	AutoCRLF bool
 	// AttributesFile is the user's own attributes file, as configured, or "".
 	AttributesFile string
-	newHash        func() hash.Hash
-	objects        objectReader
+	// partial is whether the repository is a partial clone, which may lack any blob.
+	partial bool
+	newHash func() hash.Hash
+	objects objectReader
 }
 
 // Open finds the working tree, and turns off every filter that is configured.
@@ -38,8 +39,8 @@ func (c *Client) Open(ctx context.Context) (*Repo, error) {
 	var config string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		config, err = c.output(ctx, "config", "-z", "--get-regexp",
-			`^(filter\.|(core\.autocrlf|core\.attributesfile|index\.sparse)$)`)
+		config, err = c.output(ctx, "config", "-z", "--get-regexp", `^filter\.|`+
+			`^(core\.(autocrlf|attributesfile)|index\.sparse|extensions\.partialclone|remote\..*\.promisor)$`)
 		if foundNothing(err) {
 			return nil
 		}
@@ -66,7 +67,7 @@ func (c *Client) Open(ctx context.Context) (*Repo, error) {
 // pin moves later queries to the top. An inherited index counts only if it is
 // this repository's, as in a pre-commit hook under "git commit -a".
 func (r *Repo) pin(gitDir string) {
-	r.dir = r.Top
+	r.dir, r.gitDir, r.objectDir = r.Top, gitDir, filepath.Join(paths.CommonGitDir(r.Top), "objects")
 	r.env = slices.Concat(r.env, []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + r.Top})
 	if !filepath.IsAbs(r.index) {
 		r.index = filepath.Join(r.Top, r.index)
@@ -82,24 +83,20 @@ func (r *Repo) configure(config string) {
 	r.options = slices.Clone(r.options)
 	for _, setting := range records(config) {
 		key, value, valued := strings.Cut(setting, "\n")
-		if key == "core.attributesfile" {
+		on := !valued || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
+		switch {
+		case key == "core.attributesfile":
 			r.AttributesFile = value
-			continue
+		case key == "core.autocrlf":
+			r.AutoCRLF = on
+		case key == "index.sparse":
+			r.sparse = on
+		case strings.HasPrefix(key, "filter."):
+			// Unlike -c, this option takes a filter with "=" in its name.
+			r.options = append(r.options, "--config-env="+key+"="+emptyVariable)
+		default:
+			r.partial = true
 		}
-		if key == "index.sparse" {
-			// Git stores trees whenever it expands a sparse index. It gets by without, so
-			// it is given a file as the place to store them, and the real objects to read.
-			objects := filepath.Join(paths.CommonGitDir(r.Top), "objects")
-			r.env = append(r.env,
-				"GIT_OBJECT_DIRECTORY="+r.program, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(objects))
-			continue
-		}
-		if key == "core.autocrlf" {
-			r.AutoCRLF = !valued || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
-			continue
-		}
-		// Unlike -c, this option takes a filter with "=" in its name.
-		r.options = append(r.options, "--config-env="+key+"="+emptyVariable)
 	}
 }
 

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
@@ -40,7 +42,12 @@ func (c *checkout) open(ctx context.Context) (*git.Repo, error) {
 			c.repo, err = client.Open(ctx)
 		}
 		if ctx.Err() != nil {
+			c.repo = nil
 			return nil, context.Cause(ctx)
+		}
+		// Paths from git are checked as lying below top, so core.worktree must not lead elsewhere.
+		if err == nil && paths.Fold(c.repo.Top) != paths.Fold(c.top) {
+			c.repo, err = nil, fmt.Errorf("git takes the working tree of %s to be %s", c.top, c.repo.Top)
 		}
 		c.err = err
 	}
@@ -69,6 +76,24 @@ func (c *checkout) records(ctx context.Context, name string, data []byte) bool {
 	return false
 }
 
+// notIgnored returns the paths at or below an absolute path that git does not ignore, with the directories above
+// them. They are relative to the top, and folded. Where git cannot open the checkout, it returns nil.
+func (c *checkout) notIgnored(ctx context.Context, path string) (map[string]bool, error) {
+	repo, _ := c.open(ctx)
+	if repo == nil {
+		return nil, context.Cause(ctx)
+	}
+	names, err := repo.NotIgnored(ctx, paths.Rel(c.top, path))
+	kept := make(map[string]bool, len(names))
+	for _, name := range names {
+		for name = paths.Fold(strings.TrimSuffix(name, "/")); name != "" && !kept[name]; {
+			kept[name] = true
+			name = name[:max(0, strings.LastIndexByte(name, '/'))]
+		}
+	}
+	return kept, err
+}
+
 // attribute returns a file's attribute as one version has it. Where git cannot
 // open the checkout, only the files on the disk count.
 func (c *checkout) attribute(ctx context.Context, version Version, name, attribute string) (string, error) {
@@ -86,6 +111,12 @@ func (c *checkout) attribute(ctx context.Context, version Version, name, attribu
 	}
 	c.mu.Unlock()
 	return attributes.Value(name, attribute)
+}
+
+// encoding returns the encoding that is declared for a working file, or "".
+func (c *checkout) encoding(ctx context.Context, name string) string {
+	declared, _ := c.attribute(ctx, Disk, name, "working-tree-encoding") // it fails only on a cancel
+	return declared
 }
 
 func (c *checkout) newAttributes(ctx context.Context, repo *git.Repo, version Version) *git.Attributes {

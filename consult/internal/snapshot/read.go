@@ -1,11 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"syscall"
 
@@ -43,21 +45,25 @@ func (s *Snapshot) Read(ctx context.Context, path string, limit int64) (File, er
 	if err := s.policy.Check(path); err != nil {
 		return File{}, err
 	}
-	if c := s.checkoutOf(s.policy.Dir()); s.version != Disk && c != nil && paths.Within(c.top, path) {
-		return readStored(ctx, c, s.version, path, limit)
-	}
-	target, err := filepath.EvalSymlinks(path)
+	from, err := s.locate(ctx, path)
 	if err != nil {
-		// Whether a file exists outside the project is not for the model to learn.
-		if refusal := s.policy.Check(paths.Resolve(path)); refusal != nil {
-			return File{}, refusal
-		}
 		return File{}, unreadable(err)
+	} else if from.version != Disk {
+		return from.read(ctx, path, limit)
 	}
-	if err := s.policy.Check(target); err != nil {
+	target, err := s.resolve(path)
+	if err != nil {
 		return File{}, err
 	}
-	data, err := s.readWorking(target, limit)
+	root, name, err := s.rooted(target)
+	if err != nil {
+		return File{}, unreadable(err)
+	}
+	// Merely opening a device can have an effect, so the type is checked first.
+	if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return File{}, ErrNotRegular
+	}
+	data, err := readWorking(root, name, limit, nil)
 	if err != nil && !errors.Is(err, ErrTooLarge) {
 		return File{}, err
 	}
@@ -66,6 +72,20 @@ func (s *Snapshot) Read(ctx context.Context, path string, limit int64) (File, er
 		return File{}, refusal
 	}
 	return file, err
+}
+
+// resolve follows the links in a path on the disk, if the policy allows where they lead.
+func (s *Snapshot) resolve(path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return target, s.policy.Check(target)
+	}
+	// Whether a file exists outside the project is not for the model to learn, even through a broken link.
+	reached := paths.Resolve(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && s.policy.Root(reached) != "" {
+		reached = failed.Path
+	}
+	return "", cmp.Or(s.policy.Check(reached), unreadable(err))
 }
 
 // admit applies to a working file the rules that depend on git. path has passed
@@ -78,8 +98,8 @@ func (s *Snapshot) admit(ctx context.Context, path string, data []byte) (File, e
 	file := File{Path: path, Data: data}
 	if c := s.checkoutOf(filepath.Dir(path)); c != nil {
 		name := paths.Rel(c.top, path)
-		// Removing the attribute does not turn a decrypted file back, so the last commit's counts too.
-		for _, version := range []Version{Disk, head} {
+		// Removing the attribute does not turn a decrypted file back, so the staged and committed ones count too.
+		for _, version := range []Version{Disk, Index, head} {
 			filter, err := c.attribute(ctx, version, name, "filter")
 			if err != nil {
 				return File{}, unreadable(err)
@@ -90,7 +110,7 @@ func (s *Snapshot) admit(ctx context.Context, path string, data []byte) (File, e
 		if refusal != nil && c.records(ctx, name, data) {
 			refusal = nil
 		}
-		file.Encoding, _ = c.attribute(ctx, Disk, name, "working-tree-encoding") // it fails only on a cancel
+		file.Encoding = c.encoding(ctx, name)
 	}
 	if refusal != nil && !s.policy.Named(path) {
 		return File{}, refusal
@@ -154,13 +174,15 @@ func (s *Snapshot) entry(path string) (files fs.FS, name string, err error) {
 	return root.FS(), name, nil
 }
 
-func (s *Snapshot) readWorking(path string, limit int64) ([]byte, error) {
-	root, name, err := s.rooted(path)
+// readWorking reads a regular file, into buffer if that has room.
+func readWorking(dir *os.Root, name string, limit int64, buffer []byte) ([]byte, error) {
+	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) //nolint:forbidigo // it is opened to be read
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	// Opening a named pipe would block, so the type is checked first.
-	info, err := root.Lstat(name)
+	defer file.Close()
+	info, err := file.Stat()
 	switch {
 	case err != nil:
 		return nil, unreadable(err)
@@ -169,39 +191,19 @@ func (s *Snapshot) readWorking(path string, limit int64) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, ErrNotRegular
 	}
-	file, err := root.Open(name)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	defer file.Close()
 	size := info.Size()
 	if size > limit {
 		size, err = min(limit, headBytes), tooLarge(limit)
 	}
-	data := make([]byte, size)
+	data := buffer[:min(size, int64(cap(buffer)))]
+	if data == nil || int64(len(data)) < size {
+		data = make([]byte, size)
+	}
 	n, readErr := io.ReadFull(file, data)
 	if readErr != nil && !errors.Is(readErr, io.EOF) && !errors.Is(readErr, io.ErrUnexpectedEOF) {
 		return nil, unreadable(readErr)
 	}
 	return data[:n], err
-}
-
-func readStored(ctx context.Context, c *checkout, version Version, path string, limit int64) (File, error) {
-	if path == c.top {
-		return File{}, ErrDirectory
-	}
-	object, err := c.object(ctx, version, paths.Rel(c.top, path), limit)
-	switch {
-	case err != nil:
-		return File{}, unreadable(err)
-	case object.ID == "":
-		return File{}, ErrMissing
-	case object.Type != "blob":
-		return File{}, ErrDirectory
-	case object.Cut:
-		err = tooLarge(limit)
-	}
-	return File{Path: path, Data: object.Data}, err
 }
 
 func tooLarge(limit int64) error { return fmt.Errorf("%w (the limit is %d bytes)", ErrTooLarge, limit) }

@@ -3,7 +3,7 @@
 // the model comes through it. It writes nothing.
 //
 // A path is absolute, or relative to the policy's directory. Only the project's
-// own repository has versions; any other root is always read from the disk.
+// own repository and its submodules have versions; any other root is always read from the disk.
 package snapshot
 
 import (
@@ -26,13 +26,15 @@ type Version string
 // The versions that are not commits. Index is spelt as git spells a staged file's revision.
 const (
 	Disk  Version = ""
-	Index Version = ":0"
+	Index Version = git.Index
 )
 
 // Snapshot is one version of a project. It is safe for concurrent use.
 type Snapshot struct {
 	policy  *access.Policy
 	version Version
+	// withIgnored is whether what git ignores is read from the disk, whatever the version.
+	withIgnored bool
 	*handles
 }
 
@@ -64,7 +66,17 @@ func (s *Snapshot) At(version Version) *Snapshot {
 // Naming returns the same version, in which the caller has named these files.
 // They can then be read although they look like secrets.
 func (s *Snapshot) Naming(files ...string) *Snapshot {
-	return &Snapshot{policy: s.policy.Naming(files...), version: s.version, handles: s.handles}
+	named := *s
+	named.policy = s.policy.Naming(files...)
+	return &named
+}
+
+// WithIgnored returns the same version, in which a path that the version lacks and git ignores is read from the
+// disk. Installed dependencies are in no commit, and yet belong to the code in it.
+func (s *Snapshot) WithIgnored() *Snapshot {
+	with := *s
+	with.withIgnored = true
+	return &with
 }
 
 // Policy returns the policy behind which the snapshot reads.

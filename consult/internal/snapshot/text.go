@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,20 +22,30 @@ type Text struct {
 // else as UTF-8. No encoding is guessed. CRLF ends a line, and so does CR in a
 // file that has no LF.
 func (f File) Text() Text {
-	// Git's names differ from the web's in small ways, as in UTF-16LE-BOM and SHIFT-JIS.
-	name := strings.NewReplacer("-bom", "", "shift-jis", "shift_jis", "cp932", "shift_jis", "cp936", "gbk",
-		"cp949", "euc-kr", "cp950", "big5", "latin-1", "latin1").Replace(strings.ToLower(f.Encoding))
-	declared, err := htmlindex.Get(name)
-	if err != nil {
-		declared = encoding.Nop
+	decoded := bytes.TrimPrefix(f.Data, []byte("\uFEFF"))
+	valid := utf8.Valid(f.Data)
+	if !valid || f.Encoding != "" {
+		decoded, _, _ = transform.Bytes(unicode.BOMOverride(decoder(f.Encoding)), f.Data) // no decoder fails
+		decoded = bytes.ToValidUTF8(decoded, []byte("\uFFFD"))
 	}
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(declared.NewDecoder()), f.Data) // no decoder fails
-	body := strings.ReplaceAll(strings.ToValidUTF8(string(decoded), "\uFFFD"), "\r\n", "\n")
+	body := strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	if !strings.Contains(body, "\n") {
 		body = strings.ReplaceAll(body, "\r", "\n")
 	}
-	garbled := strings.ContainsRune(body, utf8.RuneError) && !(utf8.Valid(f.Data) && bytes.Contains(f.Data, []byte("\uFFFD")))
+	garbled := strings.ContainsRune(body, utf8.RuneError) && (!valid || !bytes.ContainsRune(f.Data, utf8.RuneError))
 	return Text{Body: body, Garbled: garbled}
+}
+
+// decoder decodes the encoding that git calls name. If there is none, it changes nothing.
+func decoder(name string) transform.Transformer {
+	// Git's names differ from the web's in small ways, as in UTF-16LE-BOM and SHIFT-JIS.
+	name = strings.NewReplacer("-bom", "", "shift-jis", "shift_jis", "cp932", "shift_jis", "cp936", "gbk",
+		"cp949", "euc-kr", "cp950", "big5", "latin-1", "latin1").Replace(strings.ToLower(name))
+	declared, err := htmlindex.Get(name)
+	if err != nil {
+		return transform.Nop
+	}
+	return declared.NewDecoder()
 }
 
 // Binary reports whether the text holds a NUL, as no text does.

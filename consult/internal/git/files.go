@@ -1,0 +1,75 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Index stands for the index where a revision is wanted.
+const Index = ":0"
+
+// directory is the mode of an entry of a sparse index that stands for a whole tree.
+const directory Mode = "040000"
+
+// File is a file, a symbolic link or a submodule in a commit or the index.
+type File struct {
+	Path string
+	Mode Mode
+	ID   string
+}
+
+// Files lists what a commit or [Index] has at or below a path, in git's order. The path "." is the top.
+func (r *Repo) Files(ctx context.Context, revision, path string) ([]File, error) {
+	args := []string{"ls-tree", "-r", "-z", "--end-of-options", revision, path}
+	if revision == Index && r.sparse {
+		args = []string{"ls-files", "--stage", "-z", "--sparse"}
+	} else if revision == Index {
+		args = []string{"ls-files", "--stage", "-z", "--", path}
+	}
+	out, err := r.output(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	listed := records(out)
+	files := make([]File, 0, len(listed))
+	for _, record := range listed {
+		// A record is "MODE TYPE ID\tPATH" in a tree, and "MODE ID STAGE\tPATH" in the index.
+		header, name, _ := strings.Cut(record, "\t")
+		mode, rest, _ := strings.Cut(header, " ")
+		second, third, ok := strings.Cut(rest, " ")
+		switch {
+		case !ok || name == "":
+			return nil, malformed(record)
+		case revision != Index:
+			files = append(files, File{Path: name, Mode: Mode(mode), ID: third})
+		case Mode(mode) == directory && (within(path, name) || within(name[:len(name)-1], path)):
+			inner, err := r.Files(ctx, second, ".")
+			if err != nil {
+				return nil, err
+			}
+			for _, file := range inner {
+				files = append(files, File{Path: name + file.Path, Mode: file.Mode, ID: file.ID})
+			}
+		case third == "0": // the other stages are the sides of a conflict
+			files = append(files, File{Path: name, Mode: Mode(mode), ID: second})
+		}
+	}
+	return slices.DeleteFunc(files, func(file File) bool { return !within(path, file.Path) }), nil
+}
+
+func within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// NotIgnored lists the paths at or below a path that are tracked, or are on the disk and not ignored. A submodule
+// or a nested repository is listed, but not what is in it.
+func (r *Repo) NotIgnored(ctx context.Context, path string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
+	if r.sparse {
+		args = append(args, "--sparse")
+	}
+	out, err := r.output(ctx, append(args, "--", path)...)
+	return records(out), err
+}
