@@ -1,10 +1,12 @@
-// Package proc runs a program as a tree that can be ended as a whole, and that
-// does not outlive this process where the system allows.
+// Package proc runs a program so that it can be ended together with all the
+// processes that it starts. Where the system allows, the program does not
+// outlive this process.
 package proc
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -15,11 +17,16 @@ import (
 )
 
 const (
-	// grace is how long a tree has to end by itself before it is killed.
+	// grace is how long a program that was asked to stop has before it is killed.
 	grace = 200 * time.Millisecond
+	// hookGrace is the same for hooks. Some put the user's unstaged changes aside
+	// while they run, and need this time to bring them back.
+	hookGrace = 3 * time.Second
 	// pipeDelay is how long a program's output may take to be read after its
 	// exit. It is generous, since a busy machine must not lose an answer.
 	pipeDelay = 10 * time.Second
+
+	maxStderrBytes = 16 << 10
 )
 
 // Command is a program to run. No shell is involved.
@@ -32,6 +39,10 @@ type Command struct {
 	Env    []string
 	Stdin  io.Reader
 	Stdout io.Writer
+	// RunsHooks is for a program that runs the user's own scripts, as git commit
+	// does. They get no terminal, they are stopped as by Ctrl-C with time to clean
+	// up, and what they leave running after a normal end is left alone.
+	RunsHooks bool
 }
 
 // ExitError reports a program that ran and failed.
@@ -50,8 +61,8 @@ func (e *ExitError) Error() string {
 }
 
 // Run runs the program to its end, and returns the end of its stderr. When ctx
-// ends first, it ends the program's whole tree and returns ctx's cause. A
-// program that fails gives an [*ExitError].
+// ends first, it ends the program and all that it started, and returns ctx's
+// cause. A program that fails gives an [*ExitError].
 func (c Command) Run(ctx context.Context) (stderr string, err error) {
 	// Linux sends the parent-death signal when the thread that forked exits, so
 	// that thread must stay ours for as long as the child lives.
@@ -62,16 +73,29 @@ func (c Command) Run(ctx context.Context) (stderr string, err error) {
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, &last
+	timeToStop := grace
 	cmd.WaitDelay = pipeDelay
-	killTree, err := startTree(cmd)
+	if c.RunsHooks {
+		timeToStop, cmd.WaitDelay = hookGrace, hookGrace
+	}
+	group, err := startGroup(cmd, c.RunsHooks)
 	if err == nil {
-		killTree = sync.OnceFunc(killTree)
-		defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, killTree) })()
+		end := sync.OnceFunc(func() {
+			if ctx.Err() != nil || !c.RunsHooks {
+				group.kill()
+			}
+			group.release()
+		})
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(timeToStop, end) })()
 		err = cmd.Wait()
-		killTree()
+		end()
 	}
 	stderr = strings.TrimSpace(string(last))
 	switch {
+	case c.RunsHooks && (err == nil || errors.Is(err, exec.ErrWaitDelay)):
+		// What the program did stands, even if ctx has just ended, or if a process
+		// that a hook left running still holds its output.
+		return stderr, nil
 	case ctx.Err() != nil:
 		return stderr, context.Cause(ctx)
 	case cmd.ProcessState != nil && !cmd.ProcessState.Success():
@@ -92,8 +116,7 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	const keep = 16 << 10
 	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-keep):]
+	*t = (*t)[max(0, len(*t)-maxStderrBytes):]
 	return len(p), nil
 }

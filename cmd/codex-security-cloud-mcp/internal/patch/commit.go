@@ -37,16 +37,20 @@ func (a *attempt) commit(ctx context.Context, staged []string) error {
 	case slices.ContainsFunc(changed, a.touches):
 		return a.takeBack(ctx, commits[len(commits)-1], changed)
 	case commitErr != nil:
-		return fmt.Errorf("the commit was not made (%w); deal with what git or its hook printed, then try again", commitErr)
+		return fmt.Errorf("the commit was not made (%w); "+
+			"deal with what git or its hook printed, then try again", commitErr)
 	}
-	return errors.New("git reported a commit, but HEAD does not hold the patch; a hook may have moved it, so check git reflog")
+	return errors.New("git reported a commit, but HEAD does not hold the patch; " +
+		"a hook may have moved it, so check git reflog")
 }
 
 // takeBack moves HEAD off a commit that is not the patch, unless HEAD has moved on.
 func (a *attempt) takeBack(ctx context.Context, tip string, changed []string) error {
 	problem := fmt.Sprintf("a hook changed which files were committed, to %s", firstFew(changed))
-	if _, err := a.git.run(ctx, "", "update-ref", "-m", "take back a commit that a hook altered", "HEAD", a.report.Head, tip); err != nil {
+	const reason = "take back a commit that a hook altered"
+	if _, err := a.git.run(ctx, "", "update-ref", "-m", reason, "HEAD", a.report.Head, tip); err != nil {
 		return fmt.Errorf("%s, and commit %s could not be taken back (%w); check git log", problem, tip, err)
 	}
-	return fmt.Errorf("%s, so commit %s was taken back; stop the hook from staging other files, or apply the patch by hand", problem, tip)
+	return fmt.Errorf("%s, so commit %s was taken back; "+
+		"stop the hook from staging other files, or apply the patch by hand", problem, tip)
 }

@@ -1,22 +1,15 @@
 package patch
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-)
 
-const (
-	// grace is how long interrupted hooks have to clean up. Some put the user's
-	// unstaged changes aside while they run, and need it to bring them back.
-	grace          = 3 * time.Second
-	maxStderrBytes = 8 << 10
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 )
 
 // redirecting lists the variables that would turn git to another repository or
@@ -27,10 +20,10 @@ var redirecting = []string{
 	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE",
 }
 
-// git runs commands in one directory.
+// git runs commands in one directory. Unlike the consultant's git, it writes and runs the user's hooks.
 type git struct {
-	dir string
-	// index is empty for the repository's own.
+	program, dir string
+	// index is the path of the index file to use. It is empty for the repository's own.
 	index string
 }
 
@@ -50,28 +43,25 @@ func (e *gitError) Unwrap() error { return e.cause }
 func (g git) run(ctx context.Context, stdin string, args ...string) (string, error) {
 	// Background maintenance would outlive the private index that it inherits.
 	settings := []string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "i18n.commitEncoding=UTF-8"}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir = g.dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(redirecting, strings.ToUpper(name))
 	})
 	if g.index != "" {
-		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+g.index)
+		env = append(env, "GIT_INDEX_FILE="+g.index)
 	}
-	var stdout bytes.Buffer
-	var stderr tail
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	cmd.WaitDelay = grace
-	err := runTree(ctx, cmd)
-	// ErrWaitDelay is a success whose hook left a process behind on purpose.
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.String(), nil
+	var stdout strings.Builder
+	stderr, err := proc.Command{
+		Path: g.program, Args: append(settings, args...), Dir: g.dir, Env: env,
+		Stdin: strings.NewReader(stdin), Stdout: &stdout, RunsHooks: true,
+	}.Run(ctx)
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
+		err = &proc.ExitError{Code: exit.Code} // The report carries stderr apart from the message.
 	}
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
+	if err != nil {
+		return "", &gitError{command: args[0], stderr: stderr, cause: err}
 	}
-	return "", &gitError{command: args[0], stderr: strings.TrimSpace(string(stderr)), cause: err}
+	return stdout.String(), nil
 }
 
 // line runs a command that prints one line.
@@ -94,12 +84,14 @@ func (g git) resolve(ctx context.Context, name string) (string, error) {
 // apply runs git apply. The patch is taken literally, whatever the user's
 // settings for whitespace are.
 func (g git) apply(ctx context.Context, diff string, flags ...string) ([]string, error) {
-	return g.records(ctx, diff, append([]string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}, flags...)...)
+	literally := []string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}
+	return g.records(ctx, diff, append(literally, flags...)...)
 }
 
 // changes lists, sorted, the paths that a diff command finds, with both ends of a rename.
 func (g git) changes(ctx context.Context, command string, args ...string) ([]string, error) {
-	paths, err := g.records(ctx, "", append([]string{command, "--name-only", "-z", "--no-renames", "--ignore-submodules=none"}, args...)...)
+	namesOnly := []string{command, "--name-only", "-z", "--no-renames", "--ignore-submodules=none"}
+	paths, err := g.records(ctx, "", append(namesOnly, args...)...)
 	slices.Sort(paths)
 	return paths, err
 }
@@ -120,21 +112,15 @@ func openRepository(ctx context.Context, dir string) (git, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return git{}, fmt.Errorf("%s is not a directory; give the path of a git checkout", dir)
 	}
-	top, err := git{dir: dir}.line(ctx, "rev-parse", "--show-toplevel")
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
+	g := git{program: proc.Find(filepath.SplitList(os.Getenv("PATH")), "git", "git.exe"), dir: dir}
+	if g.program == "" {
 		return git{}, errors.New("git was not found; install it, or add its directory to this server's PATH")
-	case err != nil:
-		return git{}, fmt.Errorf("%s is not in a working tree that git can use (%w); give the path of a git checkout", dir, err)
 	}
-	return git{dir: top}, nil
-}
-
-// tail is a writer that keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-maxStderrBytes):]
-	return len(p), nil
+	top, err := g.line(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
+		return git{}, fmt.Errorf("%s is not in a working tree that git can use (%w); give the path of a git checkout",
+			dir, err)
+	}
+	g.dir = top
+	return g, nil
 }

@@ -29,7 +29,8 @@ func lockIndex(ctx context.Context, gitDir string) (*draftIndex, error) {
 	err := retry.Do(ctx, retry.WithMaxDuration(lockWait, retry.NewConstant(lockWait/20)), func(context.Context) error {
 		lock, err := os.OpenFile(d.lock(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, fs.ErrExist) {
-			return retry.RetryableError(fmt.Errorf("another git process is using the repository; wait for it, or remove %s if none is running", d.lock()))
+			return retry.RetryableError(fmt.Errorf("another git process is using the repository; "+
+				"wait for it, or remove %s if none is running", d.lock()))
 		} else if err != nil {
 			return err
 		}

@@ -43,9 +43,9 @@ type Report struct {
 	Stderr string
 }
 
-// turn queues this process's calls, which would otherwise refuse each other at
-// the index's lock.
-var turn = make(chan struct{}, 1)
+// oneAtATime queues this process's calls, which would otherwise refuse each
+// other at the index's lock.
+var oneAtATime = make(chan struct{}, 1)
 
 // Commit applies diff to the working tree that holds dir, and commits exactly
 // that, with the repository's hooks. The report is valid even with an error.
@@ -54,12 +54,12 @@ var turn = make(chan struct{}, 1)
 // files are as they were, unless the error says otherwise.
 func Commit(ctx context.Context, dir, diff, message string) (Report, error) {
 	if !strings.HasSuffix(diff, "\n") {
-		diff += "\n" // git calls a patch without it corrupt
+		diff += "\n" // Without it, git calls the patch corrupt.
 	}
 	a := attempt{diff: diff, message: message, report: Report{Phase: Preflight}}
 	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
+	case oneAtATime <- struct{}{}:
+		defer func() { <-oneAtATime }()
 	case <-ctx.Done():
 		return a.report, context.Cause(ctx)
 	}
@@ -117,7 +117,8 @@ func (a *attempt) run(ctx context.Context, dir string) (err error) {
 	}
 	a.report.Phase = Checking
 	if _, err := a.git.apply(ctx, a.diff, "--index", "--check"); err != nil {
-		return fmt.Errorf("the patch does not apply to this checkout (%w); check out its base commit, or make the change by hand", err)
+		return fmt.Errorf("the patch does not apply to this checkout (%w); "+
+			"check out its base commit, or make the change by hand", err)
 	}
 	return a.change(ctx)
 }

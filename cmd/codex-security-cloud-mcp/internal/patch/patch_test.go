@@ -29,13 +29,16 @@ func TestMain(m *testing.M) {
 type repo = *ct.Repo
 
 func newRepo(t *testing.T) repo {
-	return ct.NewRepo(t, map[string]string{"a.txt": "old\n", "other.txt": "other\n", "sub/b.txt": "b\n", ".gitignore": "*.log\n"})
+	return ct.NewRepo(t, map[string]string{
+		"a.txt": "old\n", "other.txt": "other\n", "sub/b.txt": "b\n", ".gitignore": "*.log\n",
+	})
 }
 
 const fixA = "diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
 
 func create(name string) string {
-	return fmt.Sprintf("diff --git a/%s b/%[1]s\nnew file mode 100644\n--- /dev/null\n+++ b/%[1]s\n@@ -0,0 +1 @@\n+made\n", name)
+	return fmt.Sprintf("diff --git a/%s b/%[1]s\nnew file mode 100644\n"+
+		"--- /dev/null\n+++ b/%[1]s\n@@ -0,0 +1 @@\n+made\n", name)
 }
 
 // diffOf returns the diff and the tree that edit leads to, and undoes it.
@@ -50,10 +53,12 @@ func diffOf(r repo, edit func()) (diff, tree string) {
 // everything describes HEAD, the index's bytes, the names in .git, and every
 // entry of the working tree.
 func everything(r repo) map[string]string {
-	all := map[string]string{".git/index": r.Read(".git/index"), ".git/HEAD": r.Read(".git/HEAD"), "refs": r.Git("for-each-ref")}
+	all := map[string]string{
+		".git/index": r.Read(".git/index"), ".git/HEAD": r.Read(".git/HEAD"), "refs": r.Git("for-each-ref"),
+	}
 	leftovers, err := filepath.Glob(r.Path(".git/index?*"))
 	assert.NoError(r.T, err)
-	all["leftovers"] = fmt.Sprint(leftovers)
+	all["leftovers"] = strings.Join(leftovers, " ")
 	assert.NoError(r.T, fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, d fs.DirEntry, err error) error {
 		assert.NoError(r.T, err)
 		if name == ".git" {
@@ -96,8 +101,10 @@ func failsCleanly(ctx context.Context, r repo, diff string, phase patch.Phase, t
 // every kind of change.
 func everyKind(t *testing.T) (r repo, diff, tree string) {
 	r = ct.NewRepo(t, map[string]string{
-		"a.txt": "old\n", "other.txt": "other\n", ".gitignore": "*.log\n", "*.txt": "glob\n", "old name.txt": "moved\ntext\n",
-		"gone/deep/x": "x\n", "run.sh": "run\n", "was-file": "file\n", "was-dir/y": "y\n", "was-plain": "plain\n", "crlf": "a\r\nb\r\n",
+		"a.txt": "old\n", "other.txt": "other\n", ".gitignore": "*.log\n", "*.txt": "glob\n",
+		"old name.txt": "moved\ntext\n",
+		"gone/deep/x":  "x\n", "run.sh": "run\n",
+		"was-file": "file\n", "was-dir/y": "y\n", "was-plain": "plain\n", "crlf": "a\r\nb\r\n",
 	})
 	assert.NoError(r.T, os.Symlink("gone", r.Path("was-link")))
 	assert.NoError(r.T, os.Symlink("a.txt", r.Path("link")))
@@ -107,8 +114,10 @@ func everyKind(t *testing.T) (r repo, diff, tree string) {
 			assert.NoError(r.T, os.RemoveAll(r.Path(name)))
 		}
 		for name, content := range map[string]string{
-			"a.txt": "new \n", "*.txt": "glob 2\n", "née à/[x] \"q\".txt": "moved\ntext\n", "-rf": "dash\n", ":(top)x": "magic\n", "tab\there": "tab\n",
-			"was-file/z": "z\n", "was-dir": "now a file\n", "was-link/deep/x": "inside\n", "crlf": "a\r\nc\r\n", "empty": "", "kept.log": "log\n", "zz.bin": "\x00\x01",
+			"a.txt": "new \n", "*.txt": "glob 2\n", "née à/[x] \"q\".txt": "moved\ntext\n",
+			"-rf": "dash\n", ":(top)x": "magic\n", "tab\there": "tab\n",
+			"was-file/z": "z\n", "was-dir": "now a file\n", "was-link/deep/x": "inside\n",
+			"crlf": "a\r\nc\r\n", "empty": "", "kept.log": "log\n", "zz.bin": "\x00\x01",
 		} {
 			r.Write(name, content)
 		}
@@ -131,13 +140,16 @@ func TestCommitsExactlyThePatch(t *testing.T) {
 	report := commit(r, diff)
 
 	files := []string{
-		"*.txt", "-rf", ":(top)x", "a.txt", "crlf", "empty", "gone/deep/x", "kept.log", "link", "née à/[x] \"q\".txt", "old name.txt", "run.sh",
-		"tab\there", "was-dir", "was-dir/y", "was-file", "was-file/z", "was-link", "was-link/deep/x", "was-plain", "zz.bin",
+		"*.txt", "-rf", ":(top)x", "a.txt", "crlf", "empty", "gone/deep/x", "kept.log", "link",
+		"née à/[x] \"q\".txt", "old name.txt", "run.sh",
+		"tab\there", "was-dir", "was-dir/y", "was-file", "was-file/z",
+		"was-link", "was-link/deep/x", "was-plain", "zz.bin",
 	}
-	assert.Equal(t, patch.Report{Phase: patch.Committing, Head: head, Commit: r.Head(), Touched: files, Changed: files}, report, "report")
+	want := patch.Report{Phase: patch.Committing, Head: head, Commit: r.Head(), Touched: files, Changed: files}
+	assert.Equal(t, want, report)
 	assert.Equal(t, tree, r.Git("rev-parse", "HEAD^{tree}"), "tree")
 	assert.Equal(t, " M other.txt\n A planned.txt\n?? notes.txt", r.Git("status", "--porcelain"), "status")
-	assert.Equal(t, "[]", everything(r)["leftovers"], "leftovers")
+	assert.Equal(t, "", everything(r)["leftovers"], "leftovers")
 }
 
 func TestAFailedCommitIsUndone(t *testing.T) {
@@ -158,21 +170,25 @@ func TestRefusals(t *testing.T) {
 	hides := func(flag string) func(repo) {
 		return func(r repo) { r.Git("update-index", flag, "a.txt"); r.Write("a.txt", "mine\n") }
 	}
+	stagesOther := func(r repo) { r.Write("other.txt", "x"); r.Git("add", "other.txt") }
+	makesExecutable := func(r repo) { assert.NoError(r.T, os.Chmod(r.Path("a.txt"), 0o755)) }
+	linksToGit := func(r repo) { assert.NoError(r.T, os.Symlink(".git", r.Path("n"))) }
 	submodule := func(r repo) {
 		r.Git("update-index", "--add", "--cacheinfo", "160000,"+r.Head()+",lib")
 		r.Git("commit", "--quiet", "--message=Add lib")
 	}
 	rename := func(from, to string) string {
-		return fmt.Sprintf("diff --git a/%s b/%s\nsimilarity index 100%%\nrename from %[1]s\nrename to %[2]s\n", from, to)
+		return fmt.Sprintf("diff --git a/%s b/%s\nsimilarity index 100%%\n"+
+			"rename from %[1]s\nrename to %[2]s\n", from, to)
 	}
 	for name, test := range map[string]struct {
 		setUp      func(repo)
 		diff, want string
 	}{
-		"staged":           {func(r repo) { r.Write("other.txt", "x"); r.Git("add", "other.txt") }, fixA, `staged changes in ["other.txt"]`},
+		"staged":           {stagesOther, fixA, `staged changes in ["other.txt"]`},
 		"modified":         {writes("a.txt"), fixA, `local changes: ["a.txt"]`},
 		"deleted":          {func(r repo) { assert.NoError(r.T, os.Remove(r.Path("a.txt"))) }, fixA, "local changes"},
-		"made executable":  {func(r repo) { assert.NoError(r.T, os.Chmod(r.Path("a.txt"), 0o755)) }, fixA, "local changes"},
+		"made executable":  {makesExecutable, fixA, "local changes"},
 		"rename's source":  {writes("a.txt"), rename("a.txt", "c.txt"), "local changes"},
 		"intent to add":    {func(r repo) { r.Write("n", "x"); r.Git("add", "-N", "n") }, create("n"), "local changes"},
 		"assume-unchanged": {hides("--assume-unchanged"), fixA, "hides local changes"},
@@ -181,7 +197,7 @@ func TestRefusals(t *testing.T) {
 		"ignored":          {writes("n.log"), rename("a.txt", "n.log"), `"n.log" is in the patch's way`},
 		"directory":        {writes("n/x.log"), create("n"), `"n/x.log" is in the patch's way`},
 		"file as a parent": {writes("n"), create("n/x"), `needs "n" to be a directory`},
-		"link as a parent": {func(r repo) { assert.NoError(r.T, os.Symlink(".git", r.Path("n"))) }, create("n/x"), "symbolic link"},
+		"link as a parent": {linksToGit, create("n/x"), "symbolic link"},
 		"submodule":        {submodule, create("lib/x"), "submodule"},
 		"nested":           {func(r repo) { r.Write("sub/.git", "gitdir: x") }, create("sub/x"), "another repository"},
 		"merge":            {marks("MERGE_HEAD"), fixA, "a merge is in progress"},
@@ -215,24 +231,31 @@ func TestRefusals(t *testing.T) {
 
 func TestPatchesThatCannotBeCommitted(t *testing.T) {
 	r := newRepo(t)
-	report, _ := failsCleanly(t.Context(), r, create("n")+strings.Replace(fixA, "-old", "-older", 1), patch.Checking, "does not apply")
+	stale := create("n") + strings.Replace(fixA, "-old", "-older", 1)
+	report, _ := failsCleanly(t.Context(), r, stale, patch.Checking, "does not apply")
 	if !strings.Contains(report.Stderr, "a.txt") {
 		t.Errorf("stderr: %s", report.Stderr)
 	}
-	throughLink := "diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n@@ -0,0 +1 @@\n+.git\n\\ No newline at end of file\n" + create("l/x")
+	throughLink := "diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n" +
+		"@@ -0,0 +1 @@\n+.git\n\\ No newline at end of file\n" + create("l/x")
 	failsCleanly(t.Context(), r, throughLink, patch.Checking, "does not apply")
 	failsCleanly(t.Context(), r, strings.Replace(fixA, "+new", "+old", 1), patch.Applying, "changes nothing")
 }
 
 func TestNotAWorkingTree(t *testing.T) {
 	r := newRepo(t)
-	for dir, want := range map[string]string{r.Path("missing"): "not a directory", r.Path("a.txt"): "not a directory", r.Path(".git"): "not in a working tree"} {
-		if _, err := patch.Commit(t.Context(), dir, fixA, "Fix it"); err == nil || !strings.Contains(err.Error(), want) {
+	for dir, want := range map[string]string{
+		r.Path("missing"): "not a directory", r.Path("a.txt"): "not a directory",
+		r.Path(".git"): "not in a working tree",
+	} {
+		if _, err := patch.Commit(t.Context(), dir, fixA, "Fix it"); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", dir, err, want)
 		}
 	}
 	t.Setenv("PATH", t.TempDir())
-	if _, err := patch.Commit(t.Context(), r.Dir, fixA, "Fix it"); err == nil || !strings.Contains(err.Error(), "git was not found") {
+	if _, err := patch.Commit(t.Context(), r.Dir, fixA, "Fix it"); err == nil ||
+		!strings.Contains(err.Error(), "git was not found") {
 		t.Errorf("without git: got %v", err)
 	}
 }
@@ -267,8 +290,9 @@ func TestInheritedVariablesAreIgnored(t *testing.T) {
 func TestUserSettingsAlterNeitherPatchNorMessage(t *testing.T) {
 	r := newRepo(t)
 	for key, value := range map[string]string{
-		"apply.whitespace": "fix", "commit.cleanup": "strip", "i18n.commitEncoding": "latin1", "i18n.logOutputEncoding": "UTF-8",
-		"core.splitIndex": "true", "color.ui": "always", "diff.renames": "copies",
+		"apply.whitespace": "fix", "commit.cleanup": "strip", "i18n.commitEncoding": "latin1",
+		"i18n.logOutputEncoding": "UTF-8",
+		"core.splitIndex":        "true", "color.ui": "always", "diff.renames": "copies",
 	} {
 		r.Git("config", key, value)
 	}
@@ -314,7 +338,8 @@ func TestAHookMayNotAddOtherFiles(t *testing.T) {
 func TestAHookMayCommitAfterwards(t *testing.T) {
 	r := newRepo(t)
 	r.Hook("post-commit", "test -e stamp || { touch stamp; git add stamp; git commit -qm Stamp; }")
-	assert.Equal(t, r.Git("rev-parse", "HEAD^"), commit(r, fixA).Commit, "commit")
+	report := commit(r, fixA)
+	assert.Equal(t, r.Git("rev-parse", "HEAD^"), report.Commit, "commit")
 	assert.Equal(t, "", r.Git("status", "--porcelain"), "status")
 }
 
@@ -322,7 +347,8 @@ func TestEditsDuringAFailedCommitSurvive(t *testing.T) {
 	r := newRepo(t)
 	r.Hook("pre-commit", "echo typed meanwhile | tee a.txt other.txt dir/mine; exit 1")
 	_, err := patch.Commit(t.Context(), r.Dir, fixA+create("dir/n"), "Fix it")
-	saved := regexp.MustCompile(`git show (\w+).*changed \["dir/mine" "other.txt"\] meanwhile`).FindStringSubmatch(fmt.Sprint(err))
+	saved := regexp.MustCompile(`git show (\w+).*changed \["dir/mine" "other.txt"\] meanwhile`).
+		FindStringSubmatch(fmt.Sprint(err))
 	if saved == nil {
 		t.Fatalf("got %v", err)
 	}

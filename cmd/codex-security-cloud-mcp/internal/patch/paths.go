@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/gitname"
 )
 
 // touchedPaths lists, sorted, every path that the diff reads or writes. It asks
@@ -20,7 +21,8 @@ func touchedPaths(ctx context.Context, g git, diff string) ([]string, error) {
 	for _, direction := range []string{"--no-reverse", "--reverse"} {
 		records, err := g.apply(ctx, diff, "--numstat", "-z", direction)
 		if err != nil {
-			return nil, fmt.Errorf("the generated patch is not a diff that git can read (%w); make the change by hand", err)
+			return nil, fmt.Errorf("the generated patch is not a diff that git can read (%w); "+
+				"make the change by hand", err)
 		}
 		for _, record := range records {
 			if fields := strings.SplitN(record, "\t", 3); len(fields) == 3 {
@@ -47,26 +49,11 @@ func checkConfined(diff string, paths []string) error {
 		if !fs.ValidPath(strings.ToValidUTF8(name, "_")) || name == "." || !filepath.IsLocal(name) {
 			return fmt.Errorf("the patch names %q, which is outside the repository; do not apply it", name)
 		}
-		if slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' }), isGitDir) {
+		if gitname.InsideGit(name) {
 			return fmt.Errorf("the patch names %q, which is inside .git; do not apply it", name)
 		}
 	}
 	return nil
-}
-
-// isGitDir reports whether some file system reads a path element as .git: they
-// variously ignore case, invisible characters, trailing dots and spaces, and a
-// stream name, or know it by a short name.
-func isGitDir(element string) bool {
-	element, _, _ = strings.Cut(element, ":")
-	element = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, element)
-	element = strings.TrimRight(element, ". ")
-	return element == ".git" || element == "git~1"
 }
 
 // parents lists the directories above a path, from the nearest one up.

@@ -63,7 +63,10 @@ func readTracked(ctx context.Context, g git, s snapshot) (map[string]tracked, er
 		// A record is "TAG MODE HASH STAGE\tPATH", where H tags an ordinary entry.
 		about, name, _ := strings.Cut(record, "\t")
 		if _, wanted := s[name]; wanted {
-			entries[name] = tracked{submodule: strings.Contains(about, " 160000 "), unwatched: !strings.HasPrefix(about, "H ")}
+			entries[name] = tracked{
+				submodule: strings.Contains(about, " 160000 "),
+				unwatched: !strings.HasPrefix(about, "H "),
+			}
 		}
 	}
 	return entries, err
@@ -81,9 +84,11 @@ func (a *attempt) checkUnmodified(ctx context.Context) error {
 		indexed, isTracked := index[name]
 		switch {
 		case indexed.submodule || onDisk.isDir() && a.holdsRepository(name):
-			return fmt.Errorf("the patch reaches into %q, which is a submodule or another repository; make that change by hand", name)
+			return fmt.Errorf("the patch reaches into %q, which is a submodule or another repository; "+
+				"make that change by hand", name)
 		case !touched && (isTracked || onDisk.exists && !onDisk.isDir()):
-			return fmt.Errorf("the patch needs %q to be a directory, but it is a file or a symbolic link; move it away, or make the change by hand", name)
+			return fmt.Errorf("the patch needs %q to be a directory, but it is a file or a symbolic link; "+
+				"move it away, or make the change by hand", name)
 		case !touched:
 		case indexed.unwatched:
 			return fmt.Errorf("%q is marked assume-unchanged or skip-worktree, which hides local changes; "+
@@ -99,7 +104,8 @@ func (a *attempt) checkUnmodified(ctx context.Context) error {
 		}
 	}
 	if len(modified) > 0 {
-		return fmt.Errorf("the patch touches files with local changes: %s; commit or stash them first", firstFew(modified))
+		return fmt.Errorf("the patch touches files with local changes: %s; "+
+			"commit or stash them first", firstFew(modified))
 	}
 	return nil
 }
@@ -113,7 +119,8 @@ func (a *attempt) holdsRepository(dir string) bool {
 // patch itself empties.
 func (a *attempt) checkOutOfTheWay(name string, index map[string]tracked) error {
 	inTheWay := func(name string) error {
-		return fmt.Errorf("%q is in the patch's way, and is untracked, ignored or not a part of it; move it away first", name)
+		return fmt.Errorf("%q is in the patch's way, and is untracked, ignored or not a part of it; "+
+			"move it away first", name)
 	}
 	if !a.before[name].isDir() {
 		return inTheWay(name)

@@ -21,7 +21,8 @@ func (a *attempt) rollBack(ctx context.Context) string {
 	}
 	notes = append(notes, saved...)
 	if others := a.editedElsewhere(ctx); len(others) > 0 {
-		notes = append(notes, fmt.Sprintf("A hook or another program changed %s meanwhile, which was left alone", firstFew(others)))
+		notes = append(notes,
+			fmt.Sprintf("A hook or another program changed %s meanwhile, which was left alone", firstFew(others)))
 	}
 	return strings.Join(notes, ". ")
 }
@@ -41,7 +42,8 @@ func (a *attempt) restore(ctx context.Context) (saved []string, err error) {
 		if err != nil {
 			return saved, fmt.Errorf("saving a later edit of %q: %w", name, err)
 		}
-		saved = append(saved, fmt.Sprintf("%q held something other than the patched text; `git show %s` prints that version", name, strings.TrimSpace(hash)))
+		saved = append(saved, fmt.Sprintf("%q held something other than the patched text; "+
+			"`git show %s` prints that version", name, strings.TrimSpace(hash)))
 	}
 	return saved, a.before.restore(a.root, now)
 }
