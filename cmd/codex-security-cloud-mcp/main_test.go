@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/goleak"
 
@@ -29,7 +28,7 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-// setUp points the program at a stand-in, and at a login file that is not there yet.
+// setUp points the program at a mock service, and at a login file that is not there yet.
 func setUp(t *testing.T) (service *cloudtest.Service, loginFile string) {
 	service, loginFile = cloudtest.New(cloudtest.Sample("f1")), filepath.Join(t.TempDir(), "auth.json")
 	t.Setenv("CODEX_SECURITY_BASE_URL", service.Listen(t))
@@ -41,14 +40,14 @@ func setUp(t *testing.T) (service *cloudtest.Service, loginFile string) {
 func start(t *testing.T, args ...string) *servetest.Session {
 	stdin, toServer := io.Pipe()
 	fromServer, stdout := io.Pipe()
-	ended := make(chan string, 1)
-	go func() {
-		var stderr strings.Builder
-		code := run(t.Context(), args, stdin, stdout, &stderr)
-		ended <- fmt.Sprint(code, stderr.String())
-	}()
+	var stderr strings.Builder
+	exitCode := make(chan int, 1)
+	go func() { exitCode <- run(t.Context(), args, stdin, stdout, &stderr) }()
 	// Clean-ups run in reverse, so this one follows the session's end.
-	t.Cleanup(func() { assert.Equal(t, "0", <-ended, "the exit code and stderr") })
+	t.Cleanup(func() {
+		assert.Equal(t, exitOK, <-exitCode)
+		assert.Equal(t, "", stderr.String())
+	})
 	return servetest.Connect(t, &mcp.IOTransport{Reader: fromServer, Writer: toServer}, "")
 }
 
@@ -84,12 +83,13 @@ func TestWritingToolsNeedTheFlag(t *testing.T) {
 		listed := start(t, strings.Fields(flags)...).Tools
 		assert.Equal(t, want, len(listed), "tools with flags "+flags)
 		for _, tool := range listed {
-			if reads := slices.Contains(reading, tool.Name); tool.Annotations.ReadOnlyHint != reads || flags == "" && !reads {
-				t.Errorf("with %q: %s has %+v", flags, tool.Name, tool.Annotations)
-			}
+			reads := slices.Contains(reading, tool.Name)
+			assert.Equal(t, reads, tool.Annotations.ReadOnlyHint, tool.Name)
+			assert.True(t, reads || flags != "", "%s is served without the flag", tool.Name)
 		}
 	}
-	_, err := start(t).CallTool(t.Context(), &mcp.CallToolParams{Name: "request_site_pr", Arguments: map[string]string{"findingId": "f1"}})
+	write := &mcp.CallToolParams{Name: "request_site_pr", Arguments: map[string]string{"findingId": "f1"}}
+	_, err := start(t).CallTool(t.Context(), write)
 	if err == nil || len(service.Requests()) > 0 {
 		t.Errorf("got %v and the requests %v; want an error and none", err, service.Requests())
 	}
@@ -111,7 +111,10 @@ func TestInspectorFindsNothingToLint(t *testing.T) {
 	self, err := os.Executable()
 	assert.NoError(t, err)
 	home := t.TempDir()
-	env := []string{asProgram + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + home, "CODEX_SECURITY_BASE_URL=" + cloudtest.New().Listen(t)}
+	env := []string{
+		asProgram + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + home,
+		"CODEX_SECURITY_BASE_URL=" + cloudtest.New().Listen(t),
+	}
 	out := servetest.Inspect(t, home, env, self, "--allow-write", "--", "--method", "tools/list", "--strict")
 	ct.Contains(t, out, `"name": "list_findings"`, `"name": "apply_generated_patch"`)
 }

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
-
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -20,12 +19,12 @@ const (
 
 // Finding fetches one finding.
 func (c *Client) Finding(ctx context.Context, id string) (Finding, error) {
-	path, err := pathOf(id)
+	at, err := routeTo(findingRoute, id)
 	if err != nil {
 		return Finding{}, err
 	}
 	var f Finding
-	if err := c.read(ctx, path, nil, &f); err != nil {
+	if err := c.read(ctx, at, &f); err != nil {
 		return Finding{}, err
 	}
 	if !f.recognised() {
@@ -53,23 +52,26 @@ type change struct {
 	Reason  string `json:"resolution_reason,omitempty"`
 }
 
+// update changes a finding, and returns it as it is afterwards.
 func (c *Client) update(ctx context.Context, id string, to change) (Finding, error) {
-	path, err := pathOf(id)
+	at, err := routeTo(findingRoute, id)
 	if err != nil {
 		return Finding{}, err
 	}
 	var f Finding
-	if err := c.write(ctx, http.MethodPatch, path, to, &f); err != nil {
+	if err := c.write(ctx, http.MethodPatch, at, to, &f); err != nil {
 		return Finding{}, err
 	}
-	if !f.recognised() {
+	if f.isAcknowledgement() {
 		if f, err = c.Finding(ctx, id); err != nil {
-			return Finding{}, fmt.Errorf("%w. The service accepted the change, but its outcome could not be read: check with get_finding", err)
+			return Finding{}, fmt.Errorf("%w. The service accepted the change, but its outcome could not be read: "+
+				"check with get_finding", err)
 		}
 	}
 	if f.Status != "" && f.Status != to.Status {
-		return Finding{}, schema.Failf(BadReply, "the service accepted the change, but the finding's status is %.80q, not %q. Check with get_finding",
-			f.Status, to.Status)
+		return Finding{}, schema.Failf(BadReply,
+			"the service accepted the change, but the finding's status is %.80q, not %q", f.Status, to.Status,
+		).WithFix("Check with get_finding")
 	}
 	return f.fetchedAs(id), nil
 }
@@ -78,7 +80,7 @@ func (c *Client) update(ctx context.Context, id string, to change) (Finding, err
 type PullRequestOutcome struct {
 	// Finding is the latest state seen, which may be no more than its id.
 	Finding Finding
-	// RequestStatus is the service's word on the request, if it sent no finding.
+	// RequestStatus is the status that the service gave the request itself, such as queued.
 	RequestStatus string
 	// PollErr is why the finding could not be watched, if so.
 	PollErr error
@@ -88,16 +90,16 @@ type PullRequestOutcome struct {
 // finding for a few seconds until it appears. Once the request is accepted
 // there is no error, so that nobody is led to send it twice.
 func (c *Client) RequestPullRequest(ctx context.Context, id string) (PullRequestOutcome, error) {
-	path, err := pathOf(id)
+	at, err := routeTo(pullRequestRoute, id)
 	if err != nil {
 		return PullRequestOutcome{}, err
 	}
 	var answer Finding
-	if err := c.write(ctx, http.MethodPost, path+"/pr", struct{}{}, &answer); err != nil {
+	if err := c.write(ctx, http.MethodPost, at, struct{}{}, &answer); err != nil {
 		return PullRequestOutcome{}, err
 	}
 	outcome := PullRequestOutcome{Finding: answer.fetchedAs(id)}
-	if !answer.recognised() {
+	if answer.isAcknowledgement() {
 		outcome.RequestStatus, outcome.Finding.Status = answer.Status, ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, pollFor)
@@ -121,14 +123,4 @@ func (c *Client) RequestPullRequest(ctx context.Context, id string) (PullRequest
 func (f Finding) fetchedAs(id string) Finding {
 	f.HID = cmp.Or(f.HID, id)
 	return f
-}
-
-// pathOf refuses an id that could name another route, and one with a colon,
-// which the service rejects.
-func pathOf(id string) (string, error) {
-	if strings.Trim(id, ". \t\r\n") == "" || strings.ContainsAny(id, `:/\`) {
-		return "", schema.Failf(schema.InvalidInput, "findingId: %.200q is not an id that the service accepts. "+
-			"Use a findingId from list_findings, or the last part of the finding's web address", id)
-	}
-	return findingsPath + "/" + url.PathEscape(id), nil
 }

@@ -12,7 +12,11 @@ import (
 const DefaultBaseURL = "https://chatgpt.com/backend-api/aardvark"
 
 // BaseURL is an address that a token may be sent to. Make one with [ParseBaseURL].
-type BaseURL struct{ text string }
+type BaseURL struct {
+	text string
+	// path is the part of text after the host.
+	path string
+}
 
 // ParseBaseURL accepts https, and http on loopback. Empty means
 // [DefaultBaseURL]. Its errors do not quote raw, which may hold a password.
@@ -25,7 +29,7 @@ func ParseBaseURL(raw string) (BaseURL, error) {
 	case u.User != nil || strings.ContainsAny(raw, "?#"):
 		return BaseURL{}, errors.New("must have no user name, query or fragment")
 	case u.Scheme == "https", u.Scheme == "http" && isLoopback(u.Hostname()):
-		return BaseURL{strings.TrimRight(u.String(), "/")}, nil
+		return BaseURL{text: strings.TrimRight(u.String(), "/"), path: strings.TrimRight(u.EscapedPath(), "/")}, nil
 	}
 	return BaseURL{}, errors.New("must be https, or http on loopback, since every request carries your login")
 }

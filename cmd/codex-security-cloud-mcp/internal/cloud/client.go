@@ -1,6 +1,7 @@
 // Package cloud is a client for Codex Security Cloud. The service has no public
 // specification, so a reply that does not look as expected is an error, never
-// an empty result. Errors are [schema.Failure] values that name the fix.
+// an empty result. One field of an unexpected type is only left out. Errors are
+// [schema.Failure] values that name the fix.
 package cloud
 
 import (
@@ -49,10 +50,7 @@ type Client struct {
 
 // read decodes the reply to a GET into out. It retries on 429 and 5xx, and never
 // sooner than Retry-After asks.
-func (c *Client) read(ctx context.Context, path string, query url.Values, out any) error {
-	if len(query) > 0 {
-		path += "?" + query.Encode()
-	}
+func (c *Client) read(ctx context.Context, to route, out any) error {
 	var last reply
 	giveUp := time.Now().Add(retryWindow)
 	steps := retry.WithMaxRetries(maxRetries, retry.WithJitterPercent(20, retry.NewExponential(firstBackoff)))
@@ -62,7 +60,7 @@ func (c *Client) read(ctx context.Context, path string, query url.Values, out an
 		return wait, stop || wait > time.Until(giveUp)
 	})
 	return retry.Do(ctx, backoff, func(ctx context.Context) (err error) {
-		if last, err = c.send(ctx, http.MethodGet, path, nil); err != nil {
+		if last, err = c.send(ctx, http.MethodGet, to, nil); err != nil {
 			return err
 		}
 		if last.status == http.StatusTooManyRequests || last.status >= http.StatusInternalServerError {
@@ -74,12 +72,12 @@ func (c *Client) read(ctx context.Context, path string, query url.Values, out an
 
 // write sends body once, since a write whose reply was lost may have happened.
 // An empty reply leaves out as it is.
-func (c *Client) write(ctx context.Context, method, path string, body, out any) error {
+func (c *Client) write(ctx context.Context, method string, to route, body, out any) error {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return err
 	}
-	r, err := c.send(ctx, method, path, encoded)
+	r, err := c.send(ctx, method, to, encoded)
 	if err == nil && (!r.ok() || len(r.body) > 0) {
 		err = r.decode(out)
 	}
@@ -92,26 +90,29 @@ func (c *Client) write(ctx context.Context, method, path string, body, out any) 
 
 // send makes one request. Neither its reply nor its error holds the token, even
 // if the other side echoes it.
-func (c *Client) send(ctx context.Context, method, path string, body []byte) (reply, error) {
+func (c *Client) send(ctx context.Context, method string, to route, body []byte) (reply, error) {
 	user, err := c.Login()
 	if err != nil {
 		return reply{}, err
 	}
 	limited, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	r, err := c.exchange(limited, user, method, path, body)
+	r, err := c.exchange(limited, user, method, to, body)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		return reply{}, ctx.Err()
 	case limited.Err() != nil:
-		return reply{}, schema.Failf(schema.Timeout, "the service did not answer within %s. Try again later", requestTimeout)
+		return reply{}, schema.Failf(schema.Timeout, "the service did not answer within %s", requestTimeout).
+			WithFix("Try again later")
 	default:
-		return reply{}, schema.Failf(schema.Network, "cannot reach the service: %s. Check the network and any proxy settings",
-			strings.ReplaceAll(err.Error(), user.AccessToken, redacted))
+		return reply{}, schema.Failf(schema.Network, "cannot reach the service: %s",
+			strings.ReplaceAll(err.Error(), user.AccessToken, redacted),
+		).WithFix("Check the network and any proxy settings")
 	}
 	if len(r.body) > maxReplyBytes {
-		return reply{}, schema.Failf(BadReply, "the service's reply is over %d MiB. For a list, use a smaller limit", maxReplyBytes>>20)
+		return reply{}, schema.Failf(BadReply, "the service's reply is over %d MiB", maxReplyBytes>>20).
+			WithFix("For a list, use a smaller limit")
 	}
 	if !r.ok() || len(user.AccessToken) >= minSecretLength {
 		r.body = bytes.ReplaceAll(r.body, []byte(user.AccessToken), []byte(redacted))
@@ -120,8 +121,9 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (re
 	return r, nil
 }
 
-func (c *Client) exchange(ctx context.Context, user login.Login, method, path string, body []byte) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.Base.text+path, bytes.NewReader(body))
+// exchange sends a request as user, and reads its reply.
+func (c *Client) exchange(ctx context.Context, user login.Login, method string, to route, body []byte) (reply, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.Base.text+to.pathAndQuery(), bytes.NewReader(body))
 	if err != nil {
 		return reply{}, err
 	}
@@ -129,6 +131,9 @@ func (c *Client) exchange(ctx context.Context, user login.Login, method, path st
 	request.Header.Set("ChatGPT-Account-Id", user.AccountID)
 	request.Header.Set("User-Agent", c.UserAgent)
 	request.Header.Set("Accept", "application/json")
+	// The published client sends these two, and the service's gateway may route by them.
+	request.Header.Set("X-Openai-Target-Route", c.Base.path+to.pattern)
+	request.Header.Set("X-Openai-Target-Path", c.Base.path+to.path())
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloud"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -30,9 +32,9 @@ func onFakeClock(t *testing.T, name string, f func(*testing.T, *cloudtest.Servic
 
 func wantFailure(t *testing.T, err error, kind schema.Kind, text string) {
 	t.Helper()
-	if schema.KindOf(err) != kind || !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), cloudtest.Token) {
-		t.Errorf("got %v; want kind %s, %q and no token", err, kind, text)
-	}
+	assert.Equal(t, kind, schema.KindOf(err), "the kind of %v", err)
+	assert.Contains(t, err.Error(), text)
+	assert.NotContains(t, err.Error(), cloudtest.Token)
 }
 
 func wantRequests(t *testing.T, service *cloudtest.Service, want int) {
@@ -44,24 +46,27 @@ func wantRequests(t *testing.T, service *cloudtest.Service, want int) {
 
 func TestParseBaseURL(t *testing.T) {
 	for raw, valid := range map[string]bool{
-		"": true, "https://example.com/api/": true, "http://127.0.0.1:1": true, "http://[::1]:1/a": true, "http://localhost": true,
+		"": true, "https://example.com/api/": true, "http://127.0.0.1:1": true,
+		"http://[::1]:1/a": true, "http://localhost": true,
 		"http://example.com": false, "http://localhost.example.com": false, "http://127.0.0.1.example.com": false,
 		"ftp://localhost": false, "example.com": false, "https://": false, "https://u:SECRET@example.com": false,
 		"https://example.com?a": false, "https://example.com#a": false, "https://u:SECRET@%": false,
 	} {
-		if _, err := cloud.ParseBaseURL(raw); (err == nil) != valid || err != nil && strings.Contains(err.Error(), "SECRET") {
+		_, err := cloud.ParseBaseURL(raw)
+		if (err == nil) != valid || err != nil && strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%q: got %v, want valid=%t", raw, err, valid)
 		}
 	}
 }
 
 func TestFailedReads(t *testing.T) {
+	const echoesToken = `{"detail":"bad ` + cloudtest.Token + `"}`
 	for name, test := range map[string]struct {
 		answer http.HandlerFunc
 		kind   schema.Kind
 		text   string
 	}{
-		"rejected login":  {reply(401, `{"detail":"bad `+cloudtest.Token+`"}`), schema.Auth, `"bad [token]"). Run ` + "`codex login`"},
+		"rejected login":  {reply(401, echoesToken), schema.Auth, `"bad [token]"). Run ` + "`codex login`"},
 		"no access":       {reply(403, `{"error":{"code":"plan"}}`), cloud.Forbidden, "plan"},
 		"not found":       {reply(404, ``), cloud.NotFound, "list_findings"},
 		"bad request":     {reply(422, `{"detail":[{"msg":"bad cursor"}]}`), schema.InvalidInput, "bad cursor"},
@@ -72,9 +77,9 @@ func TestFailedReads(t *testing.T) {
 		"array":           {reply(200, `[]`), cloud.BadReply, "not a JSON object"},
 		"cut short":       {reply(200, `{"items":[`), cloud.BadReply, "not valid JSON"},
 		"renamed list":    {reply(200, `{"data":[{"hid":"a"}],"total":1}`), cloud.BadReply, "no list named items"},
-		"retyped list":    {reply(200, `{"items":{}}`), cloud.BadReply, "items is an unexpected JSON object"},
+		"retyped list":    {reply(200, `{"items":{}}`), cloud.BadReply, "no list named items"},
 		"renamed fields":  {reply(200, `{"items":[{"node":{}}]}`), cloud.BadReply, "none of the expected fields"},
-		"retyped field":   {reply(200, `{"items":[{"version":"v"}]}`), cloud.BadReply, "items.version"},
+		"retyped items":   {reply(200, `{"items":["f1",{"version":"v"}]}`), cloud.BadReply, "none of the expected"},
 		"too large":       {reply(200, strings.Repeat(" ", 32<<20+1)), cloud.BadReply, "over 32 MiB"},
 		"no answer":       {hang, schema.Timeout, "within 30s"},
 		"long rate limit": {reply(429, ``, "Retry-After", "120"), cloud.RateLimited, "Try again in 2m0s"},
@@ -149,13 +154,52 @@ func TestWritesAreSentOnce(t *testing.T) {
 			wantRequests(t, service, 1)
 		})
 	}
-	onFakeClock(t, "empty reply", func(t *testing.T, service *cloudtest.Service, client *cloud.Client) {
-		service.Intercept(reply(204, ""))
-		if f, err := client.Reopen(t.Context(), "f1", 3); err != nil || f.Status != "new" {
-			t.Errorf("got status %q, %v", f.Status, err)
-		}
-		wantRequests(t, service, 2)
-	})
+}
+
+func TestAWriteThatIsOnlyAcknowledgedIsReadAgain(t *testing.T) {
+	for _, body := range []string{
+		``, `{"status":"ok"}`, `{"id":"f1","status":"success"}`, `{"hid":"f1","version":4}`, `{"id":"f1","status":200}`,
+	} {
+		onFakeClock(t, body, func(t *testing.T, service *cloudtest.Service, client *cloud.Client) {
+			service.Intercept(reply(200, body), nil, reply(200, body))
+			f, err := client.Reopen(t.Context(), "f1", 3)
+			assert.NoError(t, err)
+			assert.Equal(t, "new", f.Status)
+			assert.Equal(t, new(int64(3)), f.Version.Value)
+
+			_, err = client.Close(t.Context(), "f1", 3, cloud.Fixed, "Done.")
+			wantFailure(t, err, cloud.BadReply, `status is "new", not "fixed"`)
+			wantRequests(t, service, 4)
+		})
+	}
+}
+
+func TestEveryRequestNamesItsRoute(t *testing.T) {
+	const id, list = "a b", "/backend-api/aardvark/scan-findings"
+	service := cloudtest.New(cloudtest.Sample(id))
+	client, ctx := service.Client(t), t.Context()
+	_, _ = client.Repos(ctx, false)
+	_, _ = client.Authors(ctx, "")
+	_, _ = client.Findings(ctx, cloud.Filter{})
+	_, _ = client.Finding(ctx, id)
+	_, _ = client.Reopen(ctx, id, 3)
+	_, _ = client.RequestPullRequest(ctx, id)
+
+	type target struct{ Route, Path string }
+	var got []target
+	for _, request := range service.Requests() {
+		header := request.Header
+		got = append(got, target{header.Get("x-openai-target-route"), header.Get("x-openai-target-path")})
+		assert.Equal(t, "", header.Get("originator")+header.Get("referer")+header.Get("origin"), "posing as a browser")
+	}
+	assert.Equal(t, []target{
+		{list + "/list-accessible-repos", list + "/list-accessible-repos"},
+		{list + "/list-authors", list + "/list-authors"},
+		{list, list},
+		{list + "/{id}", list + "/a%20b"},
+		{list + "/{id}", list + "/a%20b"},
+		{list + "/{id}/pr", list + "/a%20b/pr"},
+	}, got)
 }
 
 func TestRedirects(t *testing.T) {

@@ -4,23 +4,24 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"strings"
 )
 
 // Finding is a finding as the service sends it. Any field may be absent, and
 // its status and criticality are strings because the service may add values.
 type Finding struct {
-	HID               string         `json:"hid"`
-	BackendID         Text           `json:"id"`
-	Version           *int64         `json:"version"`
-	RepoURL           string         `json:"repo_url"`
-	Status            string         `json:"status"`
-	Criticality       string         `json:"criticality"`
-	CriticalityReason string         `json:"criticality_reason"`
-	ResolutionReason  string         `json:"resolution_reason"`
-	UpdatedAt         Text           `json:"updated_at"`
-	Analysis          Analysis       `json:"commit_analysis"`
-	Proposal          *proposedPatch `json:"proposed_patch"`
+	HID               string                  `json:"hid"`
+	BackendID         Text                    `json:"id"`
+	Version           Optional[int64]         `json:"version"`
+	RepoURL           string                  `json:"repo_url"`
+	Status            string                  `json:"status"`
+	Criticality       string                  `json:"criticality"`
+	CriticalityReason string                  `json:"criticality_reason"`
+	ResolutionReason  string                  `json:"resolution_reason"`
+	UpdatedAt         Text                    `json:"updated_at"`
+	Analysis          Analysis                `json:"commit_analysis"`
+	Proposal          Optional[proposedPatch] `json:"proposed_patch"`
 }
 
 // Analysis is what the scan found.
@@ -48,12 +49,12 @@ type Lines struct {
 
 // Patch is a fix that the service generated.
 type Patch struct {
-	Diff          string `json:"diff"`
-	BaseCommit    string `json:"base_commit_sha"`
-	FilesModified *int   `json:"files_modified"`
-	LinesAdded    *int   `json:"lines_added"`
-	LinesRemoved  *int   `json:"lines_removed"`
-	CommitMessage string `json:"commit_message"`
+	Diff          string        `json:"diff"`
+	BaseCommit    string        `json:"base_commit_sha"`
+	FilesModified Optional[int] `json:"files_modified"`
+	LinesAdded    Optional[int] `json:"lines_added"`
+	LinesRemoved  Optional[int] `json:"lines_removed"`
+	CommitMessage string        `json:"commit_message"`
 }
 
 // PullRequest is one that the service opened for a finding.
@@ -102,16 +103,37 @@ func (f Finding) PullRequest() *PullRequest {
 }
 
 func (f Finding) turn() turn {
-	if f.Proposal == nil {
+	if f.Proposal.Value == nil {
 		return turn{}
 	}
-	return f.Proposal.LatestTask.TaskTurn.Turn
+	return f.Proposal.Value.LatestTask.TaskTurn.Turn
 }
 
 // recognised tells a finding from some other object, such as a bare status.
 func (f Finding) recognised() bool {
 	return cmp.Or(f.ID(), f.RepoURL, f.Criticality, f.Analysis.Title, f.Analysis.Description) != "" ||
-		f.Version != nil || f.Proposal != nil
+		f.Version.Value != nil || f.Proposal.Value != nil
+}
+
+// isAcknowledgement reports whether the reply to a write only confirms it, as
+// {"id":"f1","status":"success"} does, and so says nothing of the finding's state.
+func (f Finding) isAcknowledgement() bool {
+	return !f.recognised() || !Open.Holds(f.Status) && !Closed.Holds(f.Status)
+}
+
+// Optional is a value whose zero has a meaning, so that its absence must be told apart.
+type Optional[T any] struct {
+	// Value is nil if the service sent nothing, null or a value of another type.
+	Value *T
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (o *Optional[T]) UnmarshalJSON(data []byte) error {
+	// An error that names a field is about a part of the value, and the rest of it stands.
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &o.Value)); ok && wrong.Field == "" {
+		o.Value = nil
+	}
+	return nil
 }
 
 // Text is a value that is only passed on, so its JSON type does not matter: a

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	findingsPath = "/scan-findings"
 	defaultLimit = 20
 	maxAuthors   = 100
 )
@@ -33,12 +32,13 @@ type Filter struct {
 // Page is one page of a list.
 type Page[T item] struct {
 	Items []T `json:"items"`
-	// Total counts all pages. It is nil if the service did not say.
-	Total *int `json:"total"`
+	// Total counts all pages.
+	Total Optional[int] `json:"total"`
 	// NextCursor is empty on the last page.
 	NextCursor Text `json:"next_cursor"`
 }
 
+// item is something in a list. It is recognised if it has any of its expected fields.
 type item interface{ recognised() bool }
 
 // Author is someone whose commits were scanned.
@@ -75,12 +75,12 @@ func (c *Client) Findings(ctx context.Context, f Filter) (Page[Finding], error) 
 	if f.HasPatch {
 		query.Set("has_patch", "true")
 	}
-	return list[Finding](ctx, c, findingsPath, query)
+	return list[Finding](ctx, c, findingsRoute, query)
 }
 
 // Repos returns the URLs of the repositories that the user can see.
 func (c *Client) Repos(ctx context.Context, forceRefresh bool) ([]string, error) {
-	page, err := list[repo](ctx, c, findingsPath+"/list-accessible-repos", url.Values{"force_refresh": {strconv.FormatBool(forceRefresh)}})
+	page, err := list[repo](ctx, c, reposRoute, url.Values{"force_refresh": {strconv.FormatBool(forceRefresh)}})
 	urls := make([]string, len(page.Items))
 	for i, r := range page.Items {
 		urls[i] = r.URL
@@ -90,19 +90,19 @@ func (c *Client) Repos(ctx context.Context, forceRefresh bool) ([]string, error)
 
 // Authors returns commit authors, of one repository if repo is not empty.
 func (c *Client) Authors(ctx context.Context, repo string) ([]Author, error) {
-	page, err := list[Author](ctx, c, findingsPath+"/list-authors", url.Values{"limit": {strconv.Itoa(maxAuthors)}, "repo": {repo}})
+	page, err := list[Author](ctx, c, authorsRoute, url.Values{"limit": {strconv.Itoa(maxAuthors)}, "repo": {repo}})
 	return page.Items, err
 }
 
 // list reads a page, leaving empty parameters out. On success Items is not nil.
-// A blank item among good ones is dropped; a page of nothing else is a new shape.
-func list[T item](ctx context.Context, c *Client, path string, query url.Values) (Page[T], error) {
+// A blank item among good ones is dropped; a page of only blank ones is an error.
+func list[T item](ctx context.Context, c *Client, pattern string, query url.Values) (Page[T], error) {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	var page Page[T]
-	if err := c.read(ctx, path, query, &page); err != nil {
+	if err := c.read(ctx, route{pattern: pattern, query: query}, &page); err != nil {
 		return Page[T]{}, err
 	}
-	if page.Items == nil && page.Total != nil && *page.Total == 0 {
+	if page.Items == nil && page.Total.Value != nil && *page.Total.Value == 0 {
 		page.Items = []T{}
 	}
 	if page.Items == nil {

@@ -57,29 +57,30 @@ func (r reply) decode(out any) error {
 	case !bytes.HasPrefix(r.body, []byte("{")):
 		return changedShape("it is not a JSON object")
 	}
+	// The decoder skips a field of the wrong type, and reads all the others.
 	err := json.Unmarshal(r.body, out)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return changedShape(fmt.Sprintf("%s is an unexpected JSON %s", wrong.Field, wrong.Value))
-	} else if err != nil {
+	if _, skipped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !skipped {
 		return changedShape("it is not valid JSON")
 	}
 	return nil
 }
 
 func changedShape(how string) error {
-	return schema.Failf(BadReply, "the service's reply has an unknown shape: %s. "+
-		"Its API is undocumented and may have changed; look for a newer version of this server", how)
+	return schema.Failf(BadReply, "the service's reply has an unknown shape: %s", how).
+		WithFix("Its API is undocumented and may have changed; look for a newer version of this server")
 }
 
+// webPage explains a reply that is HTML.
 func (r reply) webPage() error {
-	return schema.Failf(BadReply, "got an HTML page (HTTP %d) instead of JSON, such as a sign-in page or a bot check. "+
-		"Check any proxy or VPN and CODEX_SECURITY_BASE_URL, or run `codex login`", r.status)
+	return schema.Failf(BadReply,
+		"got an HTML page (HTTP %d) instead of JSON, such as a sign-in page or a bot check", r.status,
+	).WithFix("Check any proxy or VPN and CODEX_SECURITY_BASE_URL, or run `codex login`")
 }
 
 // refusal explains a reply that is not a success.
 func (r reply) refusal() error {
 	fail := func(kind schema.Kind, cause, fix string) error {
-		return schema.Failf(kind, "%s (HTTP %d%s). %s", cause, r.status, r.detail(), fix)
+		return schema.Failf(kind, "%s (HTTP %d%s)", cause, r.status, r.detail()).WithFix("%s", fix)
 	}
 	later := "Try again later"
 	if wait := r.retryAfter(); wait > 0 {
@@ -101,7 +102,9 @@ func (r reply) refusal() error {
 		return fail(Forbidden, "the service denied access",
 			"Check that the account and workspace of `codex login` can use Codex Security for this repository")
 	case r.status == http.StatusNotFound:
-		return fail(NotFound, "the service has no such finding or route", "If you gave a findingId, use one from list_findings; if not, check CODEX_SECURITY_BASE_URL, or the API may have changed")
+		return fail(NotFound, "the service has no such finding or route",
+			"If you gave a findingId, use one from list_findings; "+
+				"if not, check CODEX_SECURITY_BASE_URL, or the API may have changed")
 	case r.status == http.StatusConflict, r.status == http.StatusPreconditionFailed:
 		return fail(Conflict, "the finding has changed since it was read",
 			"Fetch the finding again with get_finding, and use its current version if the change is still wanted")
@@ -112,7 +115,7 @@ func (r reply) refusal() error {
 // detail is the service's own short explanation, ready to follow the status.
 func (r reply) detail() string {
 	var body struct{ Detail, Message, Error Text }
-	_ = json.Unmarshal(r.body, &body) // any other body explains nothing
+	_ = json.Unmarshal(r.body, &body) // Any other body explains nothing.
 	if said := cmp.Or(body.Detail, body.Message, body.Error); said != "" {
 		return fmt.Sprintf(": %.300q", said)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/login"
 )
 
-// The only login that the stand-in accepts.
+// The only login that the mock service accepts.
 const (
 	Token   = "made-up-access-token"
 	Account = "made-up-account"

@@ -2,7 +2,7 @@ package cloudtest
 
 type object = map[string]any
 
-// Finding is what can differ between the stand-in's findings.
+// Finding is what can differ between the mock service's findings.
 type Finding struct {
 	HID, Repo, Status, Criticality, Author, Reason string
 	Version                                        int
@@ -17,9 +17,12 @@ type Finding struct {
 
 // Sample returns an open finding without a patch.
 func Sample(hid string) Finding {
-	return Finding{HID: hid, Repo: "https://example.com/acme/shop", Status: "new", Criticality: "high", Author: "ada", Version: 3}
+	return Finding{
+		HID: hid, Repo: "https://example.com/acme/shop", Status: "new", Criticality: "high", Author: "ada", Version: 3,
+	}
 }
 
+// wire returns the finding as the real service would send it.
 func (f Finding) wire() object {
 	turn := object{"pull_request_data": nil, "output_items": []object{
 		{"type": "message", "content": "backend-chatter"},
@@ -29,7 +32,9 @@ func (f Finding) wire() object {
 		}},
 	}}
 	if f.prRequested && f.ReadsUntilPR <= 0 {
-		turn["pull_request_data"] = object{"id": "backend-pr", "number": 7, "url": f.Repo + "/pull/7", "state": "open", "title": "Escape the query"}
+		turn["pull_request_data"] = object{
+			"id": "backend-pr", "number": 7, "url": f.Repo + "/pull/7", "state": "open", "title": "Escape the query",
+		}
 	}
 	return object{
 		"id": "backend:" + f.HID, "hid": f.HID, "version": f.Version, "repo_url": f.Repo,

@@ -1,4 +1,4 @@
-// Package cloudtest is a stateful stand-in for Codex Security Cloud, for tests.
+// Package cloudtest is a stateful mock of Codex Security Cloud, for tests.
 // It shares no types with the client, so that a wrong field name shows.
 package cloudtest
 
@@ -24,7 +24,7 @@ type Request struct {
 	Body   string
 }
 
-// Service is the stand-in. It is an [http.Handler] for a loopback server, and an
+// Service is the mock. It is an [http.Handler] for a loopback server, and an
 // [http.RoundTripper] for tests on a fake clock.
 type Service struct {
 	routes *http.ServeMux
@@ -180,6 +180,7 @@ func (s *Service) indexOf(hid string) int {
 	return slices.IndexFunc(s.findings, func(f Finding) bool { return f.HID == hid })
 }
 
+// about gives handle the finding that a request names.
 func (s *Service) about(handle func(http.ResponseWriter, *http.Request, *Finding)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if i := s.indexOf(r.PathValue("hid")); i >= 0 {

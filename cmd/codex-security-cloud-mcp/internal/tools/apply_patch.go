@@ -40,10 +40,13 @@ type closing struct {
 func applyPatch(client *cloud.Client) serve.Tool {
 	return serve.Spec[applyArgs, applied]{
 		Name: "apply_generated_patch",
-		Description: "Apply a finding's generated patch to a local git checkout and commit exactly the files it touches, running the repository's hooks. " +
-			"Pushes nothing. Refuses staged changes, local changes to those files, and a merge or rebase in progress. " +
+		Description: "Apply a finding's generated patch to a local git checkout and commit " +
+			"exactly the files it touches, running the repository's hooks. Pushes nothing. Refuses staged changes, " +
+			"local changes to those files, and a merge or rebase in progress. " +
 			"If the commit fails, the patch is undone; the error names the phase and what you need to take over.",
-		Annotations: mcp.ToolAnnotations{Title: "Commit a generated patch", DestructiveHint: new(true), OpenWorldHint: new(true)},
+		Annotations: mcp.ToolAnnotations{
+			Title: "Commit a generated patch", DestructiveHint: new(true), OpenWorldHint: new(true),
+		},
 		Run: func(ctx context.Context, call *serve.Call, in applyArgs) (applied, error) {
 			dir, err := checkoutPath(ctx, call, in.RepoPath)
 			if err != nil {
@@ -72,7 +75,9 @@ func checkoutPath(ctx context.Context, call *serve.Call, path string) (string, e
 	return filepath.Abs(filepath.Join(root, path))
 }
 
-func commitAndClose(ctx context.Context, call *serve.Call, client *cloud.Client, in applyArgs, dir string) (applied, error) {
+func commitAndClose(
+	ctx context.Context, call *serve.Call, client *cloud.Client, in applyArgs, dir string,
+) (applied, error) {
 	failure := applyFailure{Finding: heading{FindingID: in.FindingID}}
 	f, err := client.Finding(ctx, in.FindingID)
 	if err != nil {
@@ -81,7 +86,8 @@ func commitAndClose(ctx context.Context, call *serve.Call, client *cloud.Client,
 	failure.Finding = headingOf(f)
 	fix := f.Patch()
 	if fix == nil {
-		return applied{}, failure.in(fetchPhase, errors.New("the finding has no generated patch; generate one in Codex Security Cloud, or write the fix by hand"))
+		return applied{}, failure.in(fetchPhase, errors.New("the finding has no generated patch; "+
+			"generate one in Codex Security Cloud, or write the fix by hand"))
 	}
 
 	call.Progress("Applying and committing the patch")
@@ -102,7 +108,8 @@ func commitAndClose(ctx context.Context, call *serve.Call, client *cloud.Client,
 		call.Progress("Closing the finding")
 		if out.Close, err = closeAsFixed(ctx, client, in.FindingID, report.Commit); err != nil {
 			return applied{}, failure.in(closePhase, fmt.Errorf(
-				"the patch is committed as %s, so do not apply it again; use close_finding, since closing failed: %w", report.Commit, err))
+				"the patch is committed as %s, so do not apply it again; "+
+					"use close_finding, since closing failed: %w", report.Commit, err))
 		}
 	}
 	return out, nil
@@ -123,10 +130,10 @@ func closeAsFixed(ctx context.Context, client *cloud.Client, id, commit string) 
 		return closing{}, err
 	case cloud.Closed.Holds(f.Status):
 		return closing{Finding: new(stateOf(f))}, nil
-	case f.Version == nil:
+	case f.Version.Value == nil:
 		return closing{}, errors.New("the service gave no version for the finding")
 	}
 	reason := fmt.Sprintf("Generated patch applied at %s in commit %s.", time.Now().UTC().Format(time.RFC3339), commit)
-	f, err = client.Close(ctx, id, *f.Version, cloud.Fixed, reason)
+	f, err = client.Close(ctx, id, *f.Version.Value, cloud.Fixed, reason)
 	return closing{Attempted: true, Finding: new(stateOf(f))}, err
 }

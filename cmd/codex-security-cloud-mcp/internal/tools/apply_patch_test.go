@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
@@ -40,7 +41,8 @@ func (c checkout) andClose(id string) string {
 }
 
 func (c checkout) result(message, closing string) string {
-	return fmt.Sprintf(`{"preApplyHead":%q,"commitSha":%q,"changedFiles":["a.txt"],"commitMessage":%q,"expectedBaseCommit":"ba5e","close":%s}`,
+	return fmt.Sprintf(`{"preApplyHead":%q,"commitSha":%q,"changedFiles":["a.txt"],"commitMessage":%q,
+"expectedBaseCommit":"ba5e","close":%s}`,
 		c.base, c.Head(), message, closing)
 }
 
@@ -57,9 +59,8 @@ func TestApplyAndClose(t *testing.T) {
 	c := newCheckout(t)
 	got := c.text(applyTool, c.andClose("f1"))
 	reason := c.service.Finding("f1").Reason
-	if !regexp.MustCompile(`^Generated patch applied at \d{4}-[\d-]+T[\d:]+Z in commit ` + c.Head() + `\.$`).MatchString(reason) {
-		t.Errorf("the reason is %q", reason)
-	}
+	want := regexp.MustCompile(`^Generated patch applied at \d{4}-[\d-]+T[\d:]+Z in commit ` + c.Head() + `\.$`)
+	assert.True(t, want.MatchString(reason), "the reason is %q", reason)
 	sameJSON(t, got, c.result("Escape it",
 		`{"attempted":true,"finding":{`+heading("f1", 4, "fixed")+`,"resolutionReason":"`+reason+`",`+updatedAt+`}}`))
 }
@@ -68,12 +69,15 @@ func TestAutoCloseKeepsAnotherResolution(t *testing.T) {
 	c := newCheckout(t)
 	c.service.Intercept(nil, cloudtest.Reply(200, `{"version":4,"status":"duplicate"}`))
 	got := c.text(applyTool, c.andClose("f1"))
-	sameJSON(t, got, c.result("Escape it", `{"attempted":false,"finding":{"findingId":"f1","version":4,"status":"duplicate"}}`))
+	sameJSON(t, got, c.result("Escape it",
+		`{"attempted":false,"finding":{"findingId":"f1","version":4,"status":"duplicate"}}`))
 	wantLastRequest(t, c.service, "GET /scan-findings/f1")
 }
 
 func TestAFailedCloseStillReportsTheCommit(t *testing.T) {
-	for want, reread := range map[string]string{"conflict: ": `{"version":1}`, "no version": `{"hid":"f1"}`, "HTML": `<html>`} {
+	for want, reread := range map[string]string{
+		"conflict: ": `{"version":1}`, "no version": `{"hid":"f1"}`, "HTML": `<html>`,
+	} {
 		c := newCheckout(t)
 		c.service.Intercept(nil, cloudtest.Reply(200, reread))
 		got := c.Refused(applyTool, c.andClose("f1"))
@@ -89,7 +93,10 @@ func TestAFailedApplySaysHowToTakeOver(t *testing.T) {
 
 	c.Hook("pre-commit", "echo lint failed; exit 1")
 	sameJSON(t, c.Refused(applyTool, c.andClose("f1")), `{"phase":"commit","finding":{`+heading("f1", 3, "new")+`},
-		"message":"the commit was not made (git commit: exit status 1); deal with what git or its hook printed, then try again. The index and the touched files are as they were",
-		"currentHead":"`+c.base+`","expectedBaseCommit":"ba5e","touchedFiles":["a.txt"],"stderr":"lint failed","suggestedCommitMessage":"Escape it"}`)
+		"message":"the commit was not made (git commit: exit status 1); `+
+		`deal with what git or its hook printed, then try again. `+
+		`The index and the touched files are as they were",
+		"currentHead":"`+c.base+`","expectedBaseCommit":"ba5e","touchedFiles":["a.txt"],
+"stderr":"lint failed","suggestedCommitMessage":"Escape it"}`)
 	wantLastRequest(t, c.service, "GET /scan-findings/f1")
 }

@@ -15,8 +15,9 @@ type closeArgs struct {
 
 func closeFinding(client *cloud.Client) serve.Tool {
 	return serve.Spec[closeArgs, state]{
-		Name:        "close_finding",
-		Description: "Close a finding for everyone who can see it. Fails if the finding has changed since the given version.",
+		Name: "close_finding",
+		Description: "Close a finding for everyone who can see it. " +
+			"Fails if the finding has changed since the given version.",
 		Annotations: changingStatus("Close a finding"),
 		Run: func(ctx context.Context, _ *serve.Call, in closeArgs) (state, error) {
 			f, err := client.Close(ctx, in.FindingID, in.Version, in.Status, in.Reason)

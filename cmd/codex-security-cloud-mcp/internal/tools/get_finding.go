@@ -62,8 +62,8 @@ type generatedPatch struct {
 func getFinding(client *cloud.Client) serve.Tool {
 	return serve.Spec[getArgs, detail]{
 		Name: "get_finding",
-		Description: "Get one finding: its summary, the lines involved, and whether it has a generated patch or a pull request. " +
-			"The long parts come only on request.",
+		Description: "Get one finding: its summary, the lines involved, " +
+			"and whether it has a generated patch or a pull request. The long parts come only on request.",
 		Annotations: reading("Get a finding"),
 		Run: func(ctx context.Context, _ *serve.Call, in getArgs) (detail, error) {
 			f, err := client.Finding(ctx, in.FindingID)
@@ -77,7 +77,7 @@ func detailOf(f cloud.Finding, want getArgs) detail {
 	d := detail{
 		heading:           headingOf(f),
 		Summary:           summarize(analysis.Description),
-		RelevantLines:     make([]relevantLines, len(analysis.RelevantLines)),
+		RelevantLines:     []relevantLines{},
 		SitePR:            f.PullRequest(),
 		ResolutionReason:  f.ResolutionReason,
 		CriticalityReason: f.CriticalityReason,
@@ -86,16 +86,18 @@ func detailOf(f cloud.Finding, want getArgs) detail {
 		FixCheckReport:    only(want.IncludeEvidence, analysis.FixCheckReport),
 		AttackPath:        only(want.IncludeEvidence && string(analysis.AttackPath) != "null", analysis.AttackPath),
 	}
-	for i, lines := range analysis.RelevantLines {
-		d.RelevantLines[i] = relevantLines{
-			Path: cmp.Or(lines.Path, lines.FilePath), StartLine: lines.Start, EndLine: lines.End,
-			Comment: lines.Comment, Content: only(want.IncludeEvidence, lines.Content),
+	for _, lines := range analysis.RelevantLines {
+		if lines != (cloud.Lines{}) {
+			d.RelevantLines = append(d.RelevantLines, relevantLines{
+				Path: cmp.Or(lines.Path, lines.FilePath), StartLine: lines.Start, EndLine: lines.End,
+				Comment: lines.Comment, Content: only(want.IncludeEvidence, lines.Content),
+			})
 		}
 	}
 	if p := f.Patch(); p != nil {
 		d.GeneratedPatch = &generatedPatch{
-			BaseCommitSha: p.BaseCommit, FilesModified: p.FilesModified, LinesAdded: p.LinesAdded, LinesRemoved: p.LinesRemoved,
-			CommitMessage: p.CommitMessage, Diff: only(want.IncludePatchDiff, p.Diff),
+			BaseCommitSha: p.BaseCommit, CommitMessage: p.CommitMessage, Diff: only(want.IncludePatchDiff, p.Diff),
+			FilesModified: p.FilesModified.Value, LinesAdded: p.LinesAdded.Value, LinesRemoved: p.LinesRemoved.Value,
 		}
 	}
 	return d

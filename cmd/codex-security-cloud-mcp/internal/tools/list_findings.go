@@ -38,7 +38,7 @@ func (patchState) JSONSchema() *jsonschema.Schema {
 
 func patchStateOf(f cloud.Finding) patchState {
 	switch {
-	case f.Proposal == nil:
+	case f.Proposal.Value == nil:
 		return patchUnknown
 	case f.Patch() == nil:
 		return patchNone
@@ -48,17 +48,18 @@ func patchStateOf(f cloud.Finding) patchState {
 
 func listFindings(client *cloud.Client) serve.Tool {
 	return serve.Spec[cloud.Filter, findingList]{
-		Name:        "list_findings",
-		Description: "List one page of Codex Security Cloud findings, the open ones by default. Use get_finding for details.",
+		Name: "list_findings",
+		Description: "List one page of Codex Security Cloud findings, the open ones by default. " +
+			"Use get_finding for details.",
 		Annotations: reading("List findings"),
 		Run: func(ctx context.Context, _ *serve.Call, filter cloud.Filter) (findingList, error) {
 			page, err := client.Findings(ctx, filter)
-			out := findingList{Total: page.Total, NextCursor: page.NextCursor, Items: make([]listItem, len(page.Items))}
-			for i, f := range page.Items {
-				out.Items[i] = listItem{
-					heading: headingOf(f), CommitHash: f.Analysis.CommitHash, StillExistsInHead: f.Analysis.StillExistsInHead,
-					PatchState: patchStateOf(f), UpdatedAt: f.UpdatedAt,
-				}
+			out := findingList{Total: page.Total.Value, NextCursor: page.NextCursor, Items: []listItem{}}
+			for _, f := range page.Items {
+				out.Items = append(out.Items, listItem{
+					heading: headingOf(f), CommitHash: f.Analysis.CommitHash, UpdatedAt: f.UpdatedAt,
+					StillExistsInHead: f.Analysis.StillExistsInHead, PatchState: patchStateOf(f),
+				})
 			}
 			return out, err
 		},

@@ -21,10 +21,15 @@ func requestSitePR(client *cloud.Client) serve.Tool {
 		Name: "request_site_pr",
 		Description: "Have Codex Security Cloud open a pull request with a finding's fix in the hosted repository, " +
 			"and wait about 5 seconds for it. Changes nothing locally.",
-		Annotations: mcp.ToolAnnotations{Title: "Request a pull request", DestructiveHint: new(false), OpenWorldHint: new(true)},
+		Annotations: mcp.ToolAnnotations{
+			Title: "Request a pull request", DestructiveHint: new(false), OpenWorldHint: new(true),
+		},
 		Run: func(ctx context.Context, _ *serve.Call, in findingArg) (sitePRResult, error) {
 			outcome, err := client.RequestPullRequest(ctx, in.FindingID)
-			out := sitePRResult{state: stateOf(outcome.Finding), RequestStatus: outcome.RequestStatus, SitePR: outcome.Finding.PullRequest()}
+			out := sitePRResult{
+				state: stateOf(outcome.Finding), RequestStatus: outcome.RequestStatus,
+				SitePR: outcome.Finding.PullRequest(),
+			}
 			if out.SitePR == nil {
 				out.NextStep = "The request was accepted, but no pull request has appeared yet. " +
 					"Do not repeat it: call get_finding in a minute and look for sitePr."

@@ -14,7 +14,7 @@ type heading struct {
 
 func headingOf(f cloud.Finding) heading {
 	return heading{
-		FindingID: f.ID(), Version: f.Version, RepoURL: f.RepoURL,
+		FindingID: f.ID(), Version: f.Version.Value, RepoURL: f.RepoURL,
 		Status: f.Status, Criticality: f.Criticality, Title: f.Analysis.Title,
 	}
 }

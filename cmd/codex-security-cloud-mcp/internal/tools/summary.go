@@ -77,7 +77,8 @@ func shorten(text string) string {
 		return text
 	}
 	for end := maxSummaryRunes; end > maxSummaryRunes/2; end-- {
-		if last := runes[end-1]; strings.ContainsRune("。！？", last) || strings.ContainsRune(".!?", last) && runes[end] == ' ' {
+		last := runes[end-1]
+		if strings.ContainsRune("。！？", last) || strings.ContainsRune(".!?", last) && runes[end] == ' ' {
 			return string(runes[:end])
 		}
 	}

@@ -21,9 +21,10 @@ func TestSummarize(t *testing.T) {
 		"## Summary\n## Details\nA.":                                         "A.",
 		"Summary pages leak.\n\nMore.":                                       "Summary pages leak.",
 		"#1 cause is this.":                                                  "#1 cause is this.",
-		strings.Repeat(sentence, 6):                                          strings.TrimSpace(strings.Repeat(sentence, 5)),
-		"See a.go. " + strings.Repeat("wörd ", 200):                          "See a.go. " + strings.Repeat("wörd ", 97) + "wörd…",
-		strings.Repeat("é", 501):                                             strings.Repeat("é", 499) + "…",
+
+		strings.Repeat(sentence, 6):                 strings.TrimSpace(strings.Repeat(sentence, 5)),
+		"See a.go. " + strings.Repeat("wörd ", 200): "See a.go. " + strings.Repeat("wörd ", 97) + "wörd…",
+		strings.Repeat("é", 501):                    strings.Repeat("é", 499) + "…",
 	} {
 		if got := summarize(description); got != want {
 			t.Errorf("summarize(%q) = %q, want %q", description, got, want)
@@ -35,7 +36,8 @@ func TestShortenKeepsAValidPrefix(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("abé語 .。")), 490, 520, -1).Draw(t, "text")
 		got := shorten(text)
-		if !utf8.ValidString(got) || utf8.RuneCountInString(got) > maxSummaryRunes || !strings.HasPrefix(text, strings.TrimSuffix(got, "…")) {
+		fits := utf8.ValidString(got) && utf8.RuneCountInString(got) <= maxSummaryRunes
+		if !fits || !strings.HasPrefix(text, strings.TrimSuffix(got, "…")) {
 			t.Fatalf("got %q", got)
 		}
 	})

@@ -57,8 +57,11 @@ func TestListSecurityMetadata(t *testing.T) {
 	service := cloudtest.New(cloudtest.Sample("f1"), other)
 	s := connect(t, service.Client(t))
 	s.answers("list_security_metadata", `{"repo":"https://example.com/b","forceRefreshRepos":true}`,
-		`{"repos":["https://example.com/acme/shop","https://example.com/b"],"authors":[{"name":"bo","email":"bo@example.com"}]}`)
-	ct.Contains(t, fmt.Sprint(service.Requests()), "/list-accessible-repos?force_refresh=true", "/list-authors?limit=100&repo=https")
+		`{"repos":["https://example.com/acme/shop","https://example.com/b"],
+"authors":[{"name":"bo","email":"bo@example.com"}]}`)
+	sent := service.Requests()
+	ct.Contains(t, sent[0].Line+sent[1].Line, "/list-accessible-repos?force_refresh=true",
+		"/list-authors?limit=100&repo=https")
 
 	service.Intercept(cloudtest.Reply(200, `{}`))
 	s.refuses("list_security_metadata", `{}`, "bad_reply: ")
@@ -72,23 +75,29 @@ func TestListFindings(t *testing.T) {
 	service := cloudtest.New(cloudtest.Sample("f1"), patched, closed)
 	s := connect(t, service.Client(t))
 	item := func(id, status, patchState string) string {
-		return `{` + heading(id, 3, status) + `,"commitHash":"c0ffee","stillExistsInHead":"yes","patchState":"` + patchState + `",` + updatedAt + `}`
+		return `{` + heading(id, 3, status) + `,"commitHash":"c0ffee","stillExistsInHead":"yes",
+"patchState":"` + patchState + `",` + updatedAt + `}`
 	}
 
 	s.answers("list_findings", `{"limit":1}`, `{"total":2,"nextCursor":"1","items":[`+item("f1", "new", "none")+`]}`)
-	s.answers("list_findings", `{"cursor":"1","hasPatch":false}`, `{"total":2,"items":[`+item("f2", "new", "available")+`]}`)
+	s.answers("list_findings", `{"cursor":"1","hasPatch":false}`,
+		`{"total":2,"items":[`+item("f2", "new", "available")+`]}`)
 	wantLastRequest(t, service, "GET /scan-findings?cursor=1&limit=20&status=new%2Ctriaged%2Cin_progress")
 	s.answers("list_findings", `{"section":"closed"}`, `{"total":1,"items":[`+item("f3", "wontfix", "none")+`]}`)
 
-	s.answers("list_findings", `{"section":"closed","repos":["a","b"],"criticality":"low","hasPatch":true,"author":"x&y","sort":"sev_desc"}`,
+	s.answers("list_findings", `{"section":"closed","repos":["a","b"],"criticality":"low",
+"hasPatch":true,"author":"x&y","sort":"sev_desc"}`,
 		`{"total":0,"items":[]}`)
-	wantLastRequest(t, service, "GET /scan-findings?author=x%26y&criticality=low&cursor=0&has_patch=true&limit=20&repo=a%2Cb"+
-		"&sort=sev_desc&status=fixed%2Cwontfix%2Cduplicate%2Cfalse_positive")
+	wantLastRequest(t, service,
+		"GET /scan-findings?author=x%26y&criticality=low&cursor=0&has_patch=true&limit=20&repo=a%2Cb"+
+			"&sort=sev_desc&status=fixed%2Cwontfix%2Cduplicate%2Cfalse_positive")
 
 	service.Intercept(
-		cloudtest.Reply(200, `{"items":[{"id":"x","hid":null,"version":0,"status":"novel","commit_analysis":null}],"next_cursor":20}`),
+		cloudtest.Reply(200, `{"items":[{"id":"x","hid":null,"version":0,"status":"novel",
+"commit_analysis":null}],"next_cursor":20}`),
 		cloudtest.Reply(200, `{"items":null,"total":0}`))
-	s.answers("list_findings", `{}`, `{"nextCursor":"20","items":[{"findingId":"x","version":0,"status":"novel","patchState":"unknown"}]}`)
+	s.answers("list_findings", `{}`,
+		`{"nextCursor":"20","items":[{"findingId":"x","version":0,"status":"novel","patchState":"unknown"}]}`)
 	s.answers("list_findings", `{}`, `{"total":0,"items":[]}`)
 }
 
@@ -98,22 +107,49 @@ func TestGetFinding(t *testing.T) {
 	service := cloudtest.New(f)
 	s := connect(t, service.Client(t))
 	result := func(inLines, inPatch, atTop string) string {
-		return `{` + heading("f1", 3, "new") + `,"summary":"The query is built from user input.","criticalityReason":"No login is needed.",
-			"relevantLines":[{"path":"search.go","startLine":10,"endLine":12,"comment":"Concatenation."` + inLines + `}],
-			"generatedPatch":{"baseCommitSha":"ba5e","filesModified":1,"linesAdded":1,"linesRemoved":0,"commitMessage":"Escape it"` + inPatch + `}` + atTop + `}`
+		return `{` + heading("f1", 3, "new") + `,"summary":"The query is built from user input.",
+"criticalityReason":"No login is needed.",
+			"relevantLines":[{"path":"search.go","startLine":10,"endLine":12,
+"comment":"Concatenation."` + inLines + `}],
+			"generatedPatch":{"baseCommitSha":"ba5e","filesModified":1,"linesAdded":1,"linesRemoved":0,
+"commitMessage":"Escape it"` + inPatch + `}` + atTop + `}`
 	}
 	s.answers("get_finding", `{"findingId":"f1"}`, result("", "", ""))
 	s.answers("get_finding", `{"findingId":"f1","includePatchDiff":true}`, result("", `,"diff":"a diff"`, ""))
 	s.answers("get_finding", `{"findingId":"f1","includeDescription":true}`,
-		result("", "", `,"description":"## Summary\nThe query is built from user input.\n\n## Impact\nData can be read."`))
-	s.answers("get_finding", `{"findingId":"f1","includeEvidence":true}`, result(`,"content":"db.Query(prefix + q)"`, "",
-		`,"validationReport":"Reproduced.","fixCheckReport":"Still present.","attackPath":{"steps":["send a quote"]}`))
+		result("", "",
+			`,"description":"## Summary\nThe query is built from user input.\n\n## Impact\nData can be read."`))
+	s.answers("get_finding", `{"findingId":"f1","includeEvidence":true}`,
+		result(`,"content":"db.Query(prefix + q)"`, "",
+			`,"validationReport":"Reproduced.","fixCheckReport":"Still present.",
+			"attackPath":{"steps":["send a quote"]}`))
 	s.refuses("get_finding", `{"findingId":"f9"}`, "not_found: ")
 
-	for sent, shown := range map[string]string{`null`: ``, `"text"`: `,"attackPath":"text"`, `[1,null]`: `,"attackPath":[1,null]`} {
-		service.Intercept(cloudtest.Reply(200, `{"id":"backend:1","commit_analysis":{"attack_path_analysis":`+sent+`}}`))
-		s.answers("get_finding", `{"findingId":"f1","includeEvidence":true}`, `{"findingId":"f1","relevantLines":[]`+shown+`}`)
+	for sent, shown := range map[string]string{
+		`null`: ``, `"text"`: `,"attackPath":"text"`, `[1,null]`: `,"attackPath":[1,null]`,
+	} {
+		service.Intercept(cloudtest.Reply(200,
+			`{"id":"backend:1","commit_analysis":{"attack_path_analysis":`+sent+`}}`))
+		s.answers("get_finding", `{"findingId":"f1","includeEvidence":true}`,
+			`{"findingId":"f1","relevantLines":[]`+shown+`}`)
 	}
+}
+
+func TestAMistypedFieldIsLeftOut(t *testing.T) {
+	service := cloudtest.New()
+	s := connect(t, service.Client(t))
+	service.Intercept(cloudtest.Reply(200, `{"total":"2","items":[
+		{"hid":"f1","version":"3","criticality":7,"commit_analysis":{"title":[],"commit_hash":"c"},"proposed_patch":1},
+		{"hid":"f2","version":4}]}`))
+	s.answers("list_findings", `{}`, `{"items":[{"findingId":"f1","commitHash":"c","patchState":"unknown"},
+		{"findingId":"f2","version":4,"patchState":"unknown"}]}`)
+
+	service.Intercept(cloudtest.Reply(200, `{"hid":"f1",
+		"commit_analysis":{"relevant_lines":["a.go",{"path":"b.go","start_line_number":"1-2"}]},
+		"proposed_patch":{"latest_task":{"codex_task_turn":{"turn":{"pull_request_data":"none","output_items":[
+			{"type":"pr","output_diff":{"diff":"d","files_modified":["b.go"],"lines_added":0}}]}}}}}`))
+	s.answers("get_finding", `{"findingId":"f1"}`,
+		`{"findingId":"f1","relevantLines":[{"path":"b.go"}],"generatedPatch":{"linesAdded":0}}`)
 }
 
 func TestCloseAndReopen(t *testing.T) {
@@ -121,7 +157,8 @@ func TestCloseAndReopen(t *testing.T) {
 	s := connect(t, service.Client(t))
 	s.answers("close_finding", `{"findingId":"f1","version":3,"status":"duplicate","reason":"See f0."}`,
 		`{`+heading("f1", 4, "duplicate")+`,"resolutionReason":"See f0.",`+updatedAt+`}`)
-	wantLastRequest(t, service, `PATCH /scan-findings/f1 {"version":3,"status":"duplicate","resolution_reason":"See f0."}`)
+	wantLastRequest(t, service,
+		`PATCH /scan-findings/f1 {"version":3,"status":"duplicate","resolution_reason":"See f0."}`)
 	s.refuses("reopen_finding", `{"findingId":"f1","version":3}`, "conflict: ", "get_finding")
 	s.answers("reopen_finding", `{"findingId":"f1","version":4}`, `{`+heading("f1", 5, "new")+`,`+updatedAt+`}`)
 	wantLastRequest(t, service, `PATCH /scan-findings/f1 {"version":4,"status":"new"}`)
@@ -152,9 +189,11 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 
 func TestRequestSitePR(t *testing.T) {
 	const (
-		pr      = `"sitePr":{"number":7,"url":"https://example.com/acme/shop/pull/7","state":"open","title":"Escape the query"}`
+		pr = `"sitePr":{"number":7,"url":"https://example.com/acme/shop/pull/7",
+"state":"open","title":"Escape the query"}`
 		queued  = `"requestStatus":"queued"`
-		waiting = `"nextStep":"The request was accepted, but no pull request has appeared yet. Do not repeat it: call get_finding in a minute and look for sitePr.`
+		waiting = `"nextStep":"The request was accepted, but no pull request has appeared yet. ` +
+			`Do not repeat it: call get_finding in a minute and look for sitePr.`
 	)
 	state := heading("f1", 3, "new") + "," + updatedAt
 	for name, test := range map[string]struct {
@@ -179,9 +218,9 @@ func TestRequestSitePR(t *testing.T) {
 				start := time.Now()
 				connect(t, service.DirectClient(t)).answers("request_site_pr", `{"findingId":"f1"}`, "{"+test.want+"}")
 				sent := service.Requests()
-				if sent[0].Line != "POST /scan-findings/f1/pr" || sent[0].Body != "{}" || len(sent)-1 != test.polls || int(time.Since(start).Seconds()) != test.polls {
-					t.Errorf("sent %v in %s", sent, time.Since(start))
-				}
+				assert.Equal(t, "POST /scan-findings/f1/pr {}", sent[0].Line+" "+sent[0].Body)
+				assert.Equal(t, test.polls, len(sent)-1, "polls")
+				assert.Equal(t, test.polls, int(time.Since(start).Seconds()), "seconds")
 			})
 		})
 	}
