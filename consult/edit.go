@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -24,17 +24,14 @@ func (c *Consultant) Edit(ctx context.Context, r Request) (_ schema.EditResponse
 	if err != nil {
 		return schema.EditResponse{}, err
 	}
-	files, err := tree.Open(call.config.Dir, call.config.Denied())
-	if err != nil {
-		return schema.EditResponse{}, schema.Failf(schema.InvalidInput, "cwd: %v", err)
-	}
+	files := snapshot.Open(access.New(access.Spec{Dir: call.config.Dir, Roots: []string{call.config.Dir}}), nil)
 	defer files.Close()
 
 	answer, err := consultFor(ctx, call, turn, func(a schema.EditAnswer) bool { return a.Edits != nil })
 	if err != nil {
 		return schema.EditResponse{}, err
 	}
-	checked := edits.Verify(files, config.RepositoryPrefix(call.config.Dir), answer.Edits)
+	checked := edits.Verify(ctx, files, answer.Edits, edits.Options{})
 	if len(checked.Rejected) > 0 {
 		if len(checked.Edits) == 0 {
 			return schema.EditResponse{}, noneApplies(answer.Summary, checked.Rejected)

@@ -13,14 +13,17 @@ import (
 
 	"github.com/alecthomas/assert/v2"
 
-	"github.com/google/go-cmp/cmp"
-
+	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-const bom = "\ufeff"
+const (
+	bom      = "\ufeff"
+	codexKey = "sk-made-up-0123456789abcdef"
+)
 
 // files maps slash-separated names to contents.
 type files map[string]string
@@ -44,18 +47,22 @@ type workspace struct {
 	place
 	root, dir string
 	before    files
+	named     []string
+	options   edits.Options
 }
 
 func newWorkspace(t testing.TB, at place, before files) workspace {
 	t.Helper()
-	w := workspace{place: at, root: t.TempDir(), before: before}
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	assert.NoError(t, err)
+	w := workspace{place: at, root: root, before: before}
 	w.dir = filepath.Join(w.root, at.prefix)
 	assert.NoError(t, os.MkdirAll(w.dir, 0o755))
 	if at.repository {
 		// The least that git takes for a repository, and much quicker than git init.
 		assert.NoError(t, os.MkdirAll(filepath.Join(w.root, ".git", "objects"), 0o755))
 		assert.NoError(t, os.MkdirAll(filepath.Join(w.root, ".git", "refs"), 0o755))
-		assert.NoError(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644))
+		assert.NoError(t, os.WriteFile(filepath.Join(w.root, ".git", "HEAD"), []byte("ref: refs/heads/x\n"), 0o644))
 	}
 	for name, text := range before {
 		assert.NoError(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
@@ -68,10 +75,13 @@ func (w workspace) path(name string) string { return filepath.Join(w.dir, name) 
 
 func (w workspace) verify(t testing.TB, proposed ...schema.Edit) edits.Result {
 	t.Helper()
-	view, err := tree.Open(w.dir, func(path string) bool { return filepath.Base(path) == "secret" })
-	assert.NoError(t, err)
+	policy := access.New(access.Spec{
+		Dir: w.dir, Roots: []string{w.root}, Keys: access.Keys{codexKey},
+		Profiles: []access.Profile{{Rules: []access.Rule{{Path: w.root, Pattern: "**/secret"}}}},
+	})
+	view := snapshot.Open(policy.Naming(w.named...), ct.GitEnv())
 	defer view.Close()
-	return edits.Verify(view, w.prefix, proposed)
+	return edits.Verify(t.Context(), view, proposed, w.options)
 }
 
 // check verifies proposed, holds the result to the package's contract, and
@@ -82,43 +92,32 @@ func (w workspace) check(t testing.TB, proposed ...schema.Edit) (edits.Result, f
 	if result.Edits == nil || result.Rejected == nil || (result.Patch == "") != (len(result.Edits) == 0) {
 		t.Fatalf("malformed result: %#v", result)
 	}
-	if len(result.Rejected) > 0 {
-		others := slices.Clone(proposed)
-		for _, r := range slices.Backward(result.Rejected) {
-			i := lastIndex(others, r.Edit)
-			if i < 0 || r.Reason == "" {
-				t.Fatalf("rejected edit is not as given, or has no reason: %#v", r)
-			}
-			others = slices.Delete(others, i, i+1)
-		}
-		same(t, "the patch without the rejected edits", result.Patch, w.verify(t, others...).Patch)
+	assert.Equal(t, len(result.Rejected), len(result.Dropped))
+	others := slices.Clone(proposed)
+	for i, r := range slices.Backward(result.Rejected) {
+		given := proposed[result.Dropped[i]]
+		given.NewCode = access.Keys{codexKey}.Hide(given.NewCode)
+		assert.Equal(t, given, r.Edit, "a rejected edit")
+		assert.NotZero(t, r.Reason)
+		others = slices.Delete(others, result.Dropped[i], result.Dropped[i]+1)
 	}
-	same(t, "the files after Verify", w.before, w.read(t))
+	if len(result.Rejected) > 0 {
+		assert.Equal(t, result.Patch, w.verify(t, others...).Patch, "the patch without the rejected edits")
+	}
+	assert.Equal(t, w.before, w.read(t), "the files after Verify")
 	want := applyInOrder(t, w.before, result.Edits)
 	if result.Patch != "" {
 		w.gitApply(t, result.Patch)
-		same(t, "git apply against the edits in order", want, w.read(t))
+		assert.Equal(t, want, w.read(t), "git apply against the edits in order")
 	}
 	return result, want
 }
 
-func lastIndex(list []schema.Edit, edit schema.Edit) int {
-	for i, e := range slices.Backward(list) {
-		if e == edit {
-			return i
-		}
-	}
-	return -1
-}
-
 func (w workspace) gitApply(t testing.TB, patch string) {
 	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
 	git := exec.CommandContext(t.Context(), "git", "apply", "--whitespace=nowarn")
 	git.Dir, git.Stdin = w.dir, strings.NewReader(patch)
-	git.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(w.root)}
+	git.Env = append(ct.GitEnv(), "GIT_CEILING_DIRECTORIES="+filepath.Dir(w.root))
 	if out, err := git.CombinedOutput(); err != nil || len(out) > 0 {
 		t.Fatalf("git apply: %v: %s\npatch: %.2000q", err, out, patch)
 	}
@@ -163,11 +162,19 @@ func applyInOrder(t testing.TB, before files, steps []schema.Edit) files {
 			if at < 0 || at < len(text) && strings.Contains(text[at+1:], e.OldCode) || e.OldCode == e.NewCode {
 				t.Fatalf("%.500q to %.500q is not one change in %.500q", e.OldCode, e.NewCode, text)
 			}
-			same(t, "startLine", strings.Count(text[:at], "\n")+1, e.StartLine)
+			assert.Equal(t, strings.Count(text[:at], newlineOf(before[e.File]))+1, e.StartLine, "startLine")
 			state[e.File] = text[:at] + e.NewCode + text[at+len(e.OldCode):]
 		}
 	}
 	return state
+}
+
+// newlineOf returns the last byte of a file's lines.
+func newlineOf(text string) string {
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return "\r"
+	}
+	return "\n"
 }
 
 func replace(file string, line int, oldCode, newCode string) schema.Edit {
@@ -180,11 +187,4 @@ func create(file, text string) schema.Edit {
 
 func remove(file, oldCode string) schema.Edit {
 	return schema.Edit{Action: schema.Delete, File: file, OldCode: oldCode}
-}
-
-func same[T any](t testing.TB, what string, want, got T) {
-	t.Helper()
-	if !cmp.Equal(want, got) {
-		t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(want, got))
-	}
 }

@@ -15,17 +15,23 @@ import (
 
 type list = []schema.Edit
 
+// The limits, as the manual gives them.
+const (
+	maxEdits     = 5000
+	maxFileBytes = 8 << 20
+)
+
 func noneRejected(t testing.TB, result edits.Result) {
 	t.Helper()
-	same(t, "rejected", []schema.RejectedEdit{}, result.Rejected)
+	assert.Equal(t, []schema.RejectedEdit{}, result.Rejected, "rejected")
 }
 
 // onlyRejected checks that exactly one edit was rejected, and why.
 func onlyRejected(t *testing.T, result edits.Result, edit schema.Edit, reason string) {
 	t.Helper()
-	if len(result.Rejected) != 1 || result.Rejected[0].Edit != edit || !strings.Contains(result.Rejected[0].Reason, reason) {
-		t.Fatalf("want one edit rejected for %q, got %.300v", reason, result.Rejected)
-	}
+	assert.Equal(t, 1, len(result.Rejected), "the number rejected")
+	assert.Equal(t, edit, result.Rejected[0].Edit)
+	assert.Contains(t, result.Rejected[0].Reason, reason)
 }
 
 func needsUnix(t *testing.T) {
@@ -37,7 +43,7 @@ func needsUnix(t *testing.T) {
 
 func TestReplace(t *testing.T) {
 	t.Parallel()
-	long := strings.Repeat("é", 400)
+	long := strings.Repeat("«", 400)
 	for name, c := range map[string]struct {
 		before   string
 		proposed list
@@ -46,9 +52,9 @@ func TestReplace(t *testing.T) {
 		"wrong startLine":            {"a\nb\n", list{replace("f", 9, "b", "c")}, "a\nc\n"},
 		"startLine settles":          {"x\nx\nx\n", list{replace("f", 2, "x", "y")}, "x\ny\nx\n"},
 		"startLine settles overlap":  {"x\nx\nx\n", list{replace("f", 2, "x\nx", "y")}, "x\ny\n"},
-		"lines are the disk's":       {"a\nx\nx\n", list{replace("f", 1, "a", "a\nx\nx"), replace("f", 3, "x", "y")}, "a\nx\nx\nx\ny\n"},
+		"lines are the disk's":       {"a\nx\nx\n", list{replace("f", 1, "a", "b\nx\nx"), replace("f", 3, "x", "y")}, "b\nx\nx\nx\ny\n"},
 		"swap":                       {"a\nb\n", list{replace("f", 0, "b", "a"), replace("f", 0, "a", "b")}, "b\na\n"},
-		"adjacent":                   {"ab\n", list{replace("f", 0, "a", "1"), replace("f", 0, "b", "2")}, "12\n"},
+		"adjacent":                   {"a(\n", list{replace("f", 0, "a", "1"), replace("f", 0, "(", "2")}, "12\n"},
 		"long lines":                 {long + "x" + long + "\n" + long + "x" + long, list{replace("f", 2, "x", "y")}, long + "x" + long + "\n" + long + "y" + long},
 		"CRLF":                       {"a\r\nb\r\n", list{replace("f", 1, "a\nb", "a\nx\nb")}, "a\r\nx\r\nb\r\n"},
 		"CRLF quoted":                {"a\r\nb\r\n", list{replace("f", 1, "a\r\nb", "x\r\ny")}, "x\r\ny\r\n"},
@@ -56,11 +62,12 @@ func TestReplace(t *testing.T) {
 		"CRLF after the last line":   {"a\r\nb", list{replace("f", 2, "b", "b\nc")}, "a\r\nb\r\nc"},
 		"mixed lines keep their own": {"a\r\nb\nc\r\nd\n", list{replace("f", 1, "a\nb\nc\nd\n", "new\na\nb\nC\nd\n")}, "new\r\na\r\nb\nC\r\nd\n"},
 		"lone CR":                    {"a\rb\n", list{replace("f", 1, "b", "c")}, "a\rc\n"},
+		"CR only":                    {"a\rb\rb\r", list{replace("f", 3, "b\n", "c\nd")}, "a\rb\rc\rd\r"},
 		"BOM":                        {bom + "a\n", list{replace("f", 1, "a\n", "b\n")}, bom + "b\n"},
 		"BOM quoted":                 {bom + "a\n", list{replace("f", 1, bom+"a", bom+"b")}, bom + "b\n"},
 		"BOM alone":                  {bom, list{replace("f", 0, "", "a\n")}, bom + "a\n"},
 		"final newline stays":        {"a\r\n", list{replace("f", 1, "a\n", "b")}, "b\r\n"},
-		"final newline stays, cut":   {"ab\n", list{replace("f", 1, "b\n", "")}, "a\n"},
+		"final newline stays, cut":   {"a;\n", list{replace("f", 1, ";\n", "")}, "a\n"},
 		"final newline stays, pair":  {"a\nb\n", list{replace("f", 1, "a\n", "c"), replace("f", 2, "b\n", "")}, "c\n"},
 		"none is added":              {"a", list{replace("f", 1, "a", "b\n")}, "b"},
 		"none is laid bare":          {"a\r\nb", list{replace("f", 2, "b", "")}, "a"},
@@ -75,8 +82,8 @@ func TestReplace(t *testing.T) {
 			t.Parallel()
 			result, after := newWorkspace(t, top, files{"f": c.before}).check(t, c.proposed...)
 			noneRejected(t, result)
-			same(t, "the file", c.after, after["f"])
-			same(t, "the number of edits", len(c.proposed), len(result.Edits))
+			assert.Equal(t, c.after, after["f"], "the file")
+			assert.Equal(t, len(c.proposed), len(result.Edits), "the number of edits")
 		})
 	}
 }
@@ -88,7 +95,7 @@ func TestResult(t *testing.T) {
 	first.Description = "Add a line."
 	result, _ := w.check(t, replace("./f", 11, "x", "y"), remove("old", "gone"), first, create("d/new", "hi"))
 	first.File, first.StartLine = "f", 1
-	same(t, "the result", edits.Result{
+	assert.Equal(t, edits.Result{
 		Edits:    list{first, replace("f", 9, "8\n9\nten\nx\n", "8\n9\nten\ny\n"), remove("old", ""), create("d/new", "hi")},
 		Rejected: []schema.RejectedEdit{},
 		Patch: "diff --git a/f b/f\n--- a/f\n+++ b/f\n" +
@@ -96,12 +103,13 @@ func TestResult(t *testing.T) {
 			"@@ -8,4 +9,4 @@\n 8\n 9\n ten\n-x\n+y\n" +
 			"diff --git a/old b/old\ndeleted file mode 100644\n--- a/old\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-gone\r\n" +
 			"diff --git a/d/new b/d/new\nnew file mode 100644\n--- /dev/null\n+++ b/d/new\n@@ -0,0 +1,1 @@\n+hi\n\\ No newline at end of file\n",
-	}, result)
+	}, result, "the result")
+
 }
 
 func TestNoEdits(t *testing.T) {
 	t.Parallel()
-	same(t, "the result", edits.Result{Edits: list{}, Rejected: []schema.RejectedEdit{}}, newWorkspace(t, top, nil).verify(t))
+	assert.Equal(t, edits.Result{Edits: list{}, Rejected: []schema.RejectedEdit{}}, newWorkspace(t, top, nil).verify(t), "the result")
 }
 
 func TestNamesAndPlaces(t *testing.T) {
@@ -115,7 +123,7 @@ func TestNamesAndPlaces(t *testing.T) {
 	for _, name := range names {
 		before["edit/"+name], before["delete/"+name], before["delete empty/"+name] = "a\n", "a\n", ""
 		want["edit/"+name], want[name], want["empty/"+name] = "b\n", "c\n", ""
-		proposed = append(proposed, replace("edit/"+name, 1, "a", "b"), create(name, "c\n"), create("empty/"+name, ""),
+		proposed = append(proposed, replace("edit/"+name, 1, "a", "b"), create("./"+name, "c\n"), create("empty/"+name, ""),
 			remove("delete/"+name, ""), remove("delete empty/"+name, ""))
 	}
 	for _, at := range places {
@@ -123,7 +131,7 @@ func TestNamesAndPlaces(t *testing.T) {
 			t.Parallel()
 			result, after := newWorkspace(t, at, before).check(t, proposed...)
 			noneRejected(t, result)
-			same(t, "the files", want, after)
+			assert.Equal(t, want, after, "the files")
 		})
 	}
 }
@@ -135,19 +143,19 @@ func TestExecutables(t *testing.T) {
 	assert.NoError(t, os.Chmod(w.path("kept"), 0o755))
 	assert.NoError(t, os.Chmod(w.path("gone"), 0o755))
 	_, after := w.check(t, replace("kept", 1, "a", "b"), remove("gone", ""))
-	same(t, "the files", files{"kept": "b\n"}, after)
+	assert.Equal(t, files{"kept": "b\n"}, after, "the files")
 	info, err := os.Stat(w.path("kept"))
 	assert.NoError(t, err)
-	same(t, "the owner's execute bit", 0o100, info.Mode()&0o100)
+	assert.Equal(t, 0o100, info.Mode()&0o100, "the owner's execute bit")
 }
 
 func TestRejections(t *testing.T) {
 	t.Parallel()
 	before := files{
-		"f": "one\nx x\ntwo\ntwo\naaa\n", "open": "a", "empty": "", "gone": "a\n", "dir/f": "a\n",
+		"f": "one\nx x\ntwo\ntwo\n)))\n", "open": "a", "empty": "", "dir/f": "a\n",
 		"latin1": "caf\xe9\n", "binary": "a\x00\n", "secret": "a\n",
 	}
-	good := list{replace("f", 1, "one", "1"), create("new/f", "a\n"), replace("empty", 0, "", "a"), remove("gone", "")}
+	good := list{replace("f", 1, "one", "1"), create("new/f", "a\n"), replace("empty", 0, "", "a")}
 	for name, c := range map[string]struct {
 		edit   schema.Edit
 		reason string
@@ -158,12 +166,12 @@ func TestRejections(t *testing.T) {
 		"ambiguous, wrong line":  {replace("f", 2, "two\n", "2\n"), "ambiguous"},
 		"ambiguous, past end":    {replace("f", 99, "two", "2"), "ambiguous"},
 		"twice on the line":      {replace("f", 2, "x", "y"), "ambiguous"},
-		"overlapping itself":     {replace("f", 5, "aa", "b"), "ambiguous"},
+		"overlapping itself":     {replace("f", 5, "))", "b"), "ambiguous"},
 		"empty oldCode":          {replace("f", 1, "", "a"), "oldCode is empty"},
-		"no-op":                  {replace("f", 5, "aaa", "aaa"), "changes nothing"},
-		"only a line ending":     {replace("f", 5, "aaa\n", "aaa\r\n"), "changes nothing"},
+		"no-op":                  {replace("f", 5, ")))", ")))"), "changes nothing"},
+		"only a line ending":     {replace("f", 5, ")))\n", ")))\r\n"), "changes nothing"},
 		"only the final newline": {replace("open", 1, "a", "a\n"), "changes nothing"},
-		"overlap":                {replace("f", 1, "ne\nx", "a"), "overlaps an earlier one that starts on line 1"},
+		"overlap":                {replace("f", 1, "one\nx", "a"), "overlaps an earlier one that starts on line 1"},
 		"filled twice":           {replace("empty", 0, "", "b"), "conflicts"},
 		"replace missing":        {replace("nope", 1, "a", "b"), "does not exist"},
 		"delete missing":         {remove("nope", ""), "does not exist"},
@@ -176,14 +184,13 @@ func TestRejections(t *testing.T) {
 		"create under new file":  {create("new/f/g", "b"), "conflicts"},
 		"create over new dir":    {create("new", "b"), "conflicts"},
 		"delete edited":          {remove("f", ""), "conflicts"},
-		"delete twice":           {remove("gone", "a"), "conflicts"},
 		"delete a part":          {remove("dir/f", "b"), "removes the whole file"},
 		"delete with newCode":    {schema.Edit{Action: schema.Delete, File: "open", NewCode: "b"}, "removes the whole file"},
-		"delete a directory":     {remove("dir", ""), "not a regular file"},
+		"delete a directory":     {remove("dir", ""), "is a directory"},
 		"not UTF-8":              {replace("latin1", 1, "caf", "b"), "not UTF-8"},
 		"binary":                 {remove("binary", ""), "binary"},
 		"NUL in newCode":         {create("n", "a\x00"), "NUL"},
-		"newCode too large":      {create("n", strings.Repeat("a", edits.MaxFileBytes+1)), "larger than"},
+		"newCode too large":      {create("n", strings.Repeat("a", maxFileBytes+1)), "larger than"},
 		"unknown action":         {schema.Edit{Action: "rename", File: "f", Description: "kept"}, `"rename" is unknown`},
 		"outside":                {create("../n", "a"), "outside"},
 		"denied":                 {replace("secret", 1, "a", "b"), "denied"},
@@ -234,12 +241,13 @@ func TestEditsThatFallTogether(t *testing.T) {
 	t.Parallel()
 	for name, proposed := range map[string]list{
 		"a rewrite never becomes a bare delete": {remove("f", ""), create("f", "new\n")},
-		"edits that cancel out":                 {replace("f", 1, "a", "ab"), replace("f", 1, "b", "")},
+		"half a move":                           {remove("f", ""), create("../g", "a(b\n")},
+		"a delete twice":                        {remove("f", ""), remove("f", "")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			result, _ := newWorkspace(t, top, files{"f": "ab\n"}).check(t, proposed...)
-			same(t, "the number rejected", 2, len(result.Rejected))
+			result, _ := newWorkspace(t, top, files{"f": "a(b\n"}).check(t, proposed...)
+			assert.Equal(t, 2, len(result.Rejected), "the number rejected")
 		})
 	}
 }
@@ -247,13 +255,13 @@ func TestEditsThatFallTogether(t *testing.T) {
 func TestLimits(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, top, files{"big": "", "f": "a\n"})
-	assert.NoError(t, os.Truncate(w.path("big"), edits.MaxFileBytes+1))
+	assert.NoError(t, os.Truncate(w.path("big"), maxFileBytes+1))
 	edit := remove("big", "")
 	onlyRejected(t, w.verify(t, edit), edit, "too large")
 
-	result := w.verify(t, append(slices.Repeat(list{replace("f", 1, "a", "b")}, edits.MaxEdits), create("new", "a"))...)
-	same(t, "the edits", list{replace("f", 1, "a", "b")}, result.Edits)
-	if reason := result.Rejected[edits.MaxEdits-1].Reason; !strings.Contains(reason, "only the first") {
+	result := w.verify(t, append(slices.Repeat(list{replace("f", 1, "a", "b")}, maxEdits), create("new", "a"))...)
+	assert.Equal(t, list{replace("f", 1, "a", "b")}, result.Edits, "the edits")
+	if reason := result.Rejected[maxEdits-1].Reason; !strings.Contains(reason, "only the first") {
 		t.Errorf("the edit past the limit was rejected because %s", reason)
 	}
 }

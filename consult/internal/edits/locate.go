@@ -3,122 +3,109 @@ package edits
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/match"
 )
+
+// rivalLines is how near startLine a looser match must be to cast doubt on a stricter one further away.
+const rivalLines = 3
 
 var (
-	errEmptyOld  = errors.New("oldCode is empty, but the file is not; to insert, quote a neighbouring line and repeat it in newCode")
-	errAbsent    = errors.New("oldCode was not found in the file; quote the text exactly as it is on disk, with its indentation and without line numbers")
-	errAmbiguous = errors.New("oldCode is ambiguous: it occurs more than once, and startLine does not single one out; give the line where it starts, or quote more")
-	errNoChange  = errors.New("the edit changes nothing, alone or with the file's other edits (line endings, byte order mark and final newline are always kept); leave it out")
+	errAbsent = errors.New("oldCode was not found in the file, or only inside a longer word, number or operator; " +
+		"quote whole lines exactly as they are")
+	errAmbiguous = errors.New("oldCode is ambiguous: it occurs more than once, and startLine does not single one out; " +
+		"give the line where it starts, or quote more")
+	errChanged = errors.New("the file changed during the call, and oldCode is ambiguous without its line numbers; " +
+		"ask again")
 )
 
-// span is a range of bytes.
-type span struct{ start, end int }
-
-// change is a replacement that has found its place.
-type change struct {
-	*proposal
-	seen span   // in the source's view
-	old  span   // in the file
-	text string // the bytes that replace old
+// located is the one reading of an oldCode that fits, and the one place where it does.
+type located struct {
+	reading match.Reading
+	match.Place
 }
 
-// changes places the replacements, from the top of the file down, and rejects
-// those that have no place. Of two that overlap, the earlier proposal stands.
-func (s *source) changes(replaces []*proposal) []*change {
-	var placed []*change
-	for _, p := range replaces {
-		c, err := s.place(p)
-		if err != nil {
-			p.rejected = err
-			continue
+// locate finds the most literal reading of a quote that is in the file.
+func (s *source) locate(quote string, startLine int) (located, error) {
+	for reading := range match.Readings(quote) {
+		blank := strings.TrimSpace(reading.Text) == ""
+		if reading.Loose || blank && reading.Text != quote {
+			break
 		}
-		// The first change that ends after c starts is the only one to check.
-		i, _ := slices.BinarySearchFunc(placed, c.seen.start+1, func(c *change, offset int) int { return cmp.Compare(c.seen.end, offset) })
-		switch {
-		case s.empty() && len(placed) > 0:
-			p.rejected = errRepeated
-		case i < len(placed) && placed[i].seen.start < c.seen.end:
-			p.rejected = fmt.Errorf("the edit overlaps an earlier one that starts on line %d; make the two into one", s.lineAt(placed[i].seen.start)+1)
-		default:
-			placed = slices.Insert(placed, i, c)
+		loosest := match.Indentation
+		if blank {
+			loosest = match.Exact
+		}
+		for tier := match.Exact; tier <= loosest; tier++ {
+			line := min(max(cmp.Or(startLine, reading.Line), 0), maxFileBytes)
+			places, all := s.find(reading, tier, line)
+			if len(places) > 0 || !all {
+				place, err := s.choose(reading, places, all, line)
+				return located{reading, place}, err
+			}
 		}
 	}
-	return placed
+	if len(s.keys) > 0 && strings.Contains(quote, access.Redacted) {
+		return located{}, errMask
+	}
+	return located{}, errAbsent
 }
 
-// place works out what one replacement does to the file's bytes.
-func (s *source) place(p *proposal) (*change, error) {
-	seen, err := s.locate(s.asSeen(p.OldCode), p.StartLine)
-	if err != nil {
-		return nil, err
-	}
-	c := &change{proposal: p, seen: seen, old: span{s.rawOffset(seen.start), s.rawOffset(seen.end)}, text: p.NewCode}
-	if seen.start == 0 {
-		c.text = strings.TrimPrefix(c.text, byteOrderMark)
-	}
-	if !s.empty() {
-		c.text = s.withEndings(seen.start, seen.end, toLF(c.text))
-	}
-	if c.old.end == len(s.raw) {
-		// What comes just before decides whether a removal leaves the last line open.
-		lead := s.raw[max(len(s.mark), c.old.start-1):c.old.start]
-		fitted := s.withFinalNewline(lead + c.text)
-		c.text = fitted[min(len(lead), len(fitted)):]
-	}
-	if c.text == s.raw[c.old.start:c.old.end] {
-		return nil, errNoChange
-	}
-	return c, nil
+// find is [match.Text.Find], less the places that disagree with the quote about where a line starts.
+func (s *source) find(reading match.Reading, tier match.Tier, line int) (places []match.Place, all bool) {
+	places, all = s.view.Find(reading.Text, tier, line)
+	first, _, ended := strings.Cut(reading.Text, "\n")
+	startsLine := reading.Line > 0 || tier > match.Exact && ended && first != "" && isBlank(first)
+	return slices.DeleteFunc(places, func(p match.Place) bool { return startsLine && !isBlank(s.before(p)) }), all
 }
 
-// locate finds code in the view. startLine matters only if code is repeated.
-func (s *source) locate(code string, startLine int) (span, error) {
-	if code == "" {
-		if s.empty() {
-			return span{}, nil
+// choose picks the one place that the model can have meant, of those at the strictest tier that has any.
+func (s *source) choose(reading match.Reading, places []match.Place, all bool, line int) (match.Place, error) {
+	within := func(places []match.Place, line, lines int) []match.Place {
+		return slices.DeleteFunc(slices.Clone(places), func(p match.Place) bool {
+			return line == 0 || max(p.Line-line, line-p.Line) > lines
+		})
+	}
+	if s.changed {
+		// If the quote was repeated before, the change may have taken away the place that was meant.
+		var before []match.Place
+		if s.sent != nil && all {
+			before, all = s.sent.Find(reading.Text, places[0].Tier, 0)
 		}
-		return span{}, errEmptyOld
-	}
-	found := s.view.find(code, 3)
-	if len(found) == 0 {
-		return span{}, errAbsent
-	}
-	if len(found) > 1 {
-		if onLine := s.findOnLine(code, startLine); len(onLine) > 0 {
-			found = onLine
-		} else if !s.hasFinalNewline() {
-			// A match that needs the newline that the file lacks yields to an exact one.
-			found = slices.DeleteFunc(found, func(at int) bool { return at+len(code) == len(s.view.text) })
+		if !all || len(places) > 1 || len(before) > 1 {
+			return match.Place{}, errChanged
 		}
+	} else if on := within(places, line, 0); len(on) == 1 {
+		return on[0], nil
 	}
-	if len(found) > 1 {
-		return span{}, errAmbiguous
+	if len(places) > 1 && !s.hasFinalNewline() {
+		// A match that needs the newline that the file lacks yields to an exact one.
+		places = slices.DeleteFunc(places, func(p match.Place) bool { return p.End == len(s.view.String()) })
 	}
-	return span{found[0], found[0] + len(code)}, nil
+	if !all || len(places) > 1 {
+		// A line number may be off by one, unless the text also fits on the line after that.
+		near := within(places, line, 1)
+		if len(near) != 1 || len(within(places, near[0].Line, 1)) > 1 {
+			return match.Place{}, errAmbiguous
+		}
+		places = near
+	}
+	// A quote that the model damaged can fit another place better than the one that it meant.
+	chosen := places[0]
+	loose, _ := s.find(reading, match.Indentation, line)
+	rivals := within(loose, line, min(rivalLines, max(chosen.Line-line, line-chosen.Line)))
+	if slices.ContainsFunc(rivals, func(p match.Place) bool { return p.Line != chosen.Line }) {
+		return match.Place{}, errAmbiguous
+	}
+	return chosen, nil
 }
 
-// findOnLine returns up to two occurrences of code that start on a line, counted from 1.
-func (s *source) findOnLine(code string, line int) []int {
-	if line < 1 || line >= len(s.starts) {
-		return nil
-	}
-	start, end := s.starts[line-1], s.starts[line]
-	if newline := strings.IndexByte(code, '\n'); newline >= 0 {
-		if at := end - 1 - newline; at >= start && strings.HasPrefix(s.view.text[at:], code) {
-			return []int{at}
-		}
-		return nil
-	}
-	if s.lines[line-1] == nil {
-		s.lines[line-1] = &finder{text: s.view.text[start:end]}
-	}
-	found := s.lines[line-1].find(code, 2)
-	for i := range found {
-		found[i] += start
-	}
-	return found
+// before returns the text between the start of a place's first line and the place.
+func (s *source) before(p match.Place) string {
+	return s.view.String()[s.view.LineStart(p.Line):p.Start]
 }
+
+func isBlank(text string) bool { return strings.TrimLeftFunc(text, match.IsBlank) == "" }

@@ -2,10 +2,10 @@ package edits
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/diff"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -16,13 +16,13 @@ const contextLines = 3
 func fileHeader(prefix string, p *plan) string {
 	from, to := quotePath("a/"+prefix+p.name), quotePath("b/"+prefix+p.name)
 	header := "diff --git " + from + " " + to + "\n"
-	switch p.accepted[0].Action {
+	switch p.action() {
 	case schema.Create:
 		header += "new file mode 100644\n"
 		from = "/dev/null"
 	case schema.Delete:
 		mode := "100644"
-		if p.info.Mode()&0o100 != 0 {
+		if p.info != nil && p.info.Mode()&0o100 != 0 {
 			mode = "100755"
 		}
 		header += "deleted file mode " + mode + "\n"
@@ -53,64 +53,50 @@ func quotePath(path string) string {
 	return `"` + quoted.String() + `"`
 }
 
-// common is a run of bytes that two texts share, with its offset in each.
-type common struct{ before, after, size int }
-
-// hunks returns the body of a unified diff. go-udiff's own formatter is not
-// used, because its time grows with the edits times the size of the file.
-func hunks(before, after string, unchanged []common) string {
+// hunks returns the body of a unified diff. Its context stops short of the spans of before
+// that hold keys. Where git apply could not do without such a line, the error is errNearKey.
+func hunks(before, after string, keys []span) (string, error) {
 	oldLines, newLines := splitLines(before), splitLines(after)
+	secret, offset := make([]bool, len(oldLines)), 0
+	for i, line := range oldLines {
+		secret[i], offset = overlaps(keys, offset, offset+len(line)), offset+len(line)
+	}
 	var out strings.Builder
-	for diffs := diffLines(before, after, oldLines, newLines, unchanged); len(diffs) > 0; {
+	for diffs := diff.Lines(oldLines, newLines); len(diffs) > 0; {
 		n := 1
-		for n < len(diffs) && diffs[n].Start-diffs[n-1].End <= 2*contextLines {
-			n++
+		for ; n < len(diffs); n++ {
+			gap := secret[diffs[n-1].Removed.End:diffs[n].Removed.Start]
+			if len(gap) > 2*contextLines || slices.Contains(gap, true) {
+				break
+			}
 		}
 		first, last := diffs[0], diffs[n-1]
-		above, below := min(contextLines, first.Start), min(contextLines, len(oldLines)-last.End)
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n",
-			lineRange(first.Start-above, last.End+below), lineRange(first.ReplStart-above, last.ReplEnd+below))
-		written := first.Start - above
-		for _, d := range diffs[:n] {
-			writeLines(&out, ' ', oldLines[written:d.Start])
-			writeLines(&out, '-', oldLines[d.Start:d.End])
-			writeLines(&out, '+', newLines[d.ReplStart:d.ReplEnd])
-			written = d.End
+		start, end := first.Removed.Start, last.Removed.End
+		above, below := 0, 0
+		for above < min(contextLines, start) && !secret[start-above-1] {
+			above++
 		}
-		writeLines(&out, ' ', oldLines[written:written+below])
+		for below < min(contextLines, len(oldLines)-end) && !secret[end+below] {
+			below++
+		}
+		// Git takes a hunk with no context below it to be at the end of the file.
+		if below == 0 && end < len(oldLines) || above+end-start+below == 0 && start > 0 ||
+			slices.Contains(secret[start:end], true) {
+			return "", errNearKey
+		}
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n",
+			lineRange(start-above, end+below), lineRange(first.Added.Start-above, last.Added.End+below))
+		written := start - above
+		for _, d := range diffs[:n] {
+			writeLines(&out, ' ', oldLines[written:d.Removed.Start])
+			writeLines(&out, '-', oldLines[d.Removed.Start:d.Removed.End])
+			writeLines(&out, '+', newLines[d.Added.Start:d.Added.End])
+			written = d.Removed.End
+		}
+		writeLines(&out, ' ', oldLines[end:end+below])
 		diffs = diffs[n:]
 	}
-	return out.String()
-}
-
-// diffLines compares only the lines that are not known to be unchanged. That
-// keeps the diff small: lcs gives up on detail after about a hundred differences.
-func diffLines(before, after string, oldLines, newLines []string, unchanged []common) []lcs.Diff {
-	var diffs []lcs.Diff
-	var oldLine, newLine, oldOffset, newOffset int // how far the comparison has come
-	compare := func(oldEnd, newEnd int) {
-		for _, d := range diffStretch(oldLines[oldLine:oldEnd], newLines[newLine:newEnd]) {
-			diffs = append(diffs, lcs.Diff{
-				Start: oldLine + d.Start, End: oldLine + d.End,
-				ReplStart: newLine + d.ReplStart, ReplEnd: newLine + d.ReplEnd,
-			})
-		}
-	}
-	for _, run := range unchanged {
-		text := before[run.before : run.before+run.size]
-		start, end := strings.IndexByte(text, '\n')+1, strings.LastIndexByte(text, '\n')+1
-		if start == 0 {
-			continue
-		}
-		oldEnd := oldLine + strings.Count(before[oldOffset:run.before+start], "\n")
-		newEnd := newLine + strings.Count(after[newOffset:run.after+start], "\n")
-		compare(oldEnd, newEnd)
-		whole := strings.Count(text[start:end], "\n")
-		oldLine, newLine = oldEnd+whole, newEnd+whole
-		oldOffset, newOffset = run.before+end, run.after+end
-	}
-	compare(len(oldLines), len(newLines))
-	return diffs
+	return out.String(), nil
 }
 
 // lineRange writes the lines from start up to end, counted from 0, for a hunk's header.
@@ -129,16 +115,4 @@ func writeLines(out *strings.Builder, sign byte, lines []string) {
 			out.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
-}
-
-// diffStretch compares the lines around one edit. Most are a line or two that
-// share nothing but their end, which is not worth setting up a search for.
-func diffStretch(before, after []string) []lcs.Diff {
-	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
-		before, after = before[:len(before)-1], after[:len(after)-1]
-	}
-	if len(before) == 1 && len(after) == 1 {
-		return []lcs.Diff{{End: 1, ReplEnd: 1}}
-	}
-	return lcs.DiffLines(before, after)
 }

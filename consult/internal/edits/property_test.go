@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -70,14 +72,14 @@ func TestEditsDoWhatWasMeant(t *testing.T) {
 			random.Shuffle(len(proposed), func(i, j int) { proposed[i], proposed[j] = proposed[j], proposed[i] })
 			result, after := newWorkspace(t, at, before).check(t, proposed...)
 			noneRejected(t, result)
-			same(t, "the number of edits", len(proposed), len(result.Edits))
+			assert.Equal(t, len(proposed), len(result.Edits), "the number of edits")
 			for name, s := range samples {
 				text, marked := strings.CutPrefix(after[name], bom)
-				same(t, name+" has a byte order mark", strings.HasPrefix(s.before, bom), marked)
+				assert.Equal(t, strings.HasPrefix(s.before, bom), marked, name+" has a byte order mark")
 				if len(s.endings) == 1 {
-					same(t, name, strings.ReplaceAll(s.want, "\n", s.endings[0]), text)
+					assert.Equal(t, strings.ReplaceAll(s.want, "\n", s.endings[0]), text, name)
 				} else {
-					same(t, name, s.want, strings.ReplaceAll(text, "\r\n", "\n"))
+					assert.Equal(t, s.want, strings.ReplaceAll(text, "\r\n", "\n"), name)
 				}
 			}
 		})
@@ -92,7 +94,7 @@ func TestArbitraryEditsMatchGitApply(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(2, uint64(seed)))
 			text := func(most int) (s string) {
-				pieces := []string{"a", "a", "b", "c", "é", "\n", "\n", "\n", "\r\n", "\r\n", "\r", bom}
+				pieces := []string{"a", "(", ")", ")", "«", " ", "\n", "\n", "\n", "\r\n", "\r\n", "\r", bom}
 				for range random.IntN(most + 1) {
 					s += pieces[random.IntN(len(pieces))]
 				}
@@ -111,7 +113,7 @@ func TestArbitraryEditsMatchGitApply(t *testing.T) {
 				}
 			}
 			result, after := newWorkspace(t, at, before).check(t, proposed...)
-			same(t, "the edits accounted for", len(proposed), len(result.Edits)+len(result.Rejected))
+			assert.Equal(t, len(proposed), len(result.Edits)+len(result.Rejected), "the edits accounted for")
 			if len(result.Edits) < len(proposed)/4 {
 				t.Errorf("only %d of %d edits apply, too few to test anything", len(result.Edits), len(proposed))
 			}
@@ -125,7 +127,7 @@ func TestArbitraryEditsMatchGitApply(t *testing.T) {
 func keepsFinalNewline(t *testing.T, before, after string) {
 	t.Helper()
 	if strings.TrimPrefix(before, bom) != "" && strings.TrimPrefix(after, bom) != "" &&
-		strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n") {
+		strings.HasSuffix(before, newlineOf(before)) != strings.HasSuffix(after, newlineOf(before)) {
 		t.Errorf("%q became %q", before, after)
 	}
 }
@@ -140,7 +142,7 @@ func FuzzVerify(f *testing.F) {
 		third := schema.Edit{Action: []schema.Action{schema.Create, schema.Replace, schema.Delete}[choice/3%3], File: name, NewCode: new1}
 		result, after := newWorkspace(t, places[choice%3], files{"f": text}).
 			check(t, replace("f", int(line1), old1, new1), replace("f", int(line2), old2, new2), third)
-		same(t, "the edits accounted for", 3, len(result.Edits)+len(result.Rejected))
+		assert.Equal(t, 3, len(result.Edits)+len(result.Rejected), "the edits accounted for")
 		keepsFinalNewline(t, text, after["f"])
 	})
 }

@@ -5,15 +5,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/match"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
 const (
-	// MaxContextBytes is how much context, beyond the file's own size, may be
+	// maxContextBytes is how much context, beyond the file's own size, may be
 	// added to one file's edits to make them unique. Past that its remaining
 	// edits are joined into one, since in repetitive text each of them could
 	// need the whole file.
-	MaxContextBytes = 1 << 20
+	maxContextBytes = 1 << 20
 	// lineReach is how far context stretches to end at a line's boundary.
 	lineReach = 200
 	// maxMatches is how many matches are examined before text counts as repeated.
@@ -24,18 +25,16 @@ const (
 // so at each step the file is a head of made followed by a tail of before, and
 // two fixed texts answer every search.
 type rewrite struct {
+	src     *source
 	changes []*change
 	placed  []span // where each change's text is in made
-	before  *finder
-	made    *finder
-	after   string // made, less any final newlines that the last step removes
+	// made is the file with every change. after is the same, less any final newlines that the last step removes.
+	before, made, after string
+	inBefore, inMade    *match.Index
 }
 
 func newRewrite(src *source, changes []*change) *rewrite {
-	r := &rewrite{changes: changes, before: src.view}
-	if src.raw != src.view.text {
-		r.before = &finder{text: src.raw}
-	}
+	r := &rewrite{src: src, changes: changes, before: src.raw}
 	var made strings.Builder
 	made.Grow(len(src.raw))
 	copied := 0
@@ -46,36 +45,25 @@ func newRewrite(src *source, changes []*change) *rewrite {
 		copied = c.old.end
 	}
 	made.WriteString(src.raw[copied:])
-	r.made = &finder{text: made.String()}
-	// Removing the end of the file lays bare whatever came before it.
-	r.after = src.withFinalNewline(made.String())
-	r.placed[len(changes)-1].end += len(r.after) - made.Len()
-	if len(r.after) > made.Len() {
-		r.made.text = r.after
+	// Removing the last line makes another the last, which must then end as the file did.
+	r.made, r.after = made.String(), src.withFinalNewline(made.String())
+	r.placed[len(changes)-1].end += len(r.after) - len(r.made)
+	if len(r.after) > len(r.made) {
+		r.made = r.after
 	}
+	r.inBefore, r.inMade = match.NewIndex(r.before), match.NewIndex(r.made)
 	return r
 }
 
-// unchanged lists the text that lies between the changes.
-func (r *rewrite) unchanged() []common {
-	var runs []common
-	var run common
-	for i, c := range r.changes {
-		run.size = min(c.old.start-run.before, len(r.after)-run.after)
-		if run.size > 0 {
-			runs = append(runs, run)
-		}
-		run = common{before: c.old.end, after: r.placed[i].end}
-	}
-	run.size = len(r.after) - run.after
-	return append(runs, run)
-}
-
 // steps returns the changes as edits for a tool that replaces one exact match.
-func (r *rewrite) steps(name string) []schema.Edit {
+func (r *rewrite) steps() ([]schema.Edit, error) {
 	edits := make([]schema.Edit, 0, len(r.changes))
-	before, made := r.before.text, r.made.text
-	budget := len(before) + MaxContextBytes
+	before, made := r.before, r.made
+	var madeKeys []span
+	if len(r.src.keys) > 0 {
+		madeKeys = r.src.keyLines(made)
+	}
+	budget := len(before) + maxContextBytes
 	line, counted := 1, 0
 	for first, last := 0, 0; first < len(r.changes); first = last + 1 {
 		if last = first; budget < 0 {
@@ -94,19 +82,22 @@ func (r *rewrite) steps(name string) []schema.Edit {
 
 		at := seam{made: placed.start, before: old.start}
 		from, to := r.widen(at, min(placed.start, placed.end), old.end)
+		if overlaps(madeKeys, from, at.made) || overlaps(r.src.keys, old.start, to) {
+			return nil, errNearKey
+		}
 		budget -= at.made - from + to - old.end
-		line += strings.Count(made[counted:at.made], "\n")
+		line += strings.Count(made[counted:at.made], r.src.newline)
 		counted = at.made
 		edits = append(edits, schema.Edit{
 			Action:      schema.Replace,
-			File:        name,
-			StartLine:   line - strings.Count(made[from:at.made], "\n"),
+			File:        r.src.name,
+			StartLine:   line - strings.Count(made[from:at.made], r.src.newline),
 			OldCode:     r.across(at, from, to),
 			NewCode:     made[from:placed.end] + before[old.end:to],
 			Description: describe(proposals),
 		})
 	}
-	return edits
+	return edits, nil
 }
 
 // describe joins the distinct descriptions of proposals.
@@ -127,15 +118,15 @@ type seam struct{ made, before int }
 
 // across returns the text from an offset in made, over the seam, to one in before.
 func (r *rewrite) across(at seam, from, to int) string {
-	return r.made.text[from:at.made] + r.before.text[at.before:to]
+	return r.made[from:at.made] + r.before[at.before:to]
 }
 
 // widen grows the text across a seam until it is unique, as the whole file is.
 func (r *rewrite) widen(at seam, start, end int) (from, to int) {
 	from, to = start, end
-	for reach := 0; (from > 0 || to < len(r.before.text)) && !r.unique(at, from, to); reach = max(8, 2*reach) {
-		from = backToBoundary(r.made.text, max(0, start-reach))
-		to = onToBoundary(r.before.text, min(len(r.before.text), end+reach))
+	for reach := 0; (from > 0 || to < len(r.before)) && !r.unique(at, from, to); reach = max(8, 2*reach) {
+		from = backToBoundary(r.made, max(0, start-reach))
+		to = onToBoundary(r.before, min(len(r.before), end+reach))
 	}
 	return from, to
 }
@@ -146,17 +137,18 @@ func (r *rewrite) unique(at seam, from, to int) bool {
 	if text == "" {
 		return false
 	}
-	near := r.across(at, max(0, from-len(text)), min(len(r.before.text), to+len(text)))
-	if len(scan(near, text, 2)) > 1 {
+	near := r.across(at, max(0, from-len(text)), min(len(r.before), to+len(text)))
+	if len(match.Scan(near, text, 2)) > 1 {
 		return false
 	}
 	// Any other occurrence lies wholly on one side of the seam.
-	below := r.before.find(text, maxMatches)
+	below := r.inBefore.Find(text, maxMatches)
 	if len(below) == maxMatches || slices.ContainsFunc(below, func(i int) bool { return i > at.before }) {
 		return false
 	}
-	above := r.made.find(text, maxMatches)
-	return len(above) < maxMatches && !slices.ContainsFunc(above, func(i int) bool { return i < from && i+len(text) <= at.made })
+	above := r.inMade.Find(text, maxMatches)
+	return len(above) < maxMatches &&
+		!slices.ContainsFunc(above, func(i int) bool { return i < from && i+len(text) <= at.made })
 }
 
 // backToBoundary moves an offset back to the start of its line or, in a long
@@ -191,5 +183,6 @@ func onToBoundary(text string, offset int) int {
 
 // splitsCharacter reports whether offset is inside a rune or a CRLF.
 func splitsCharacter(text string, offset int) bool {
-	return 0 < offset && offset < len(text) && (!utf8.RuneStart(text[offset]) || text[offset-1:offset+1] == "\r\n")
+	return 0 < offset && offset < len(text) &&
+		(!utf8.RuneStart(text[offset]) || text[offset-1:offset+1] == "\r\n")
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
+	"github.com/alecthomas/assert/v2"
 )
 
 // shape is a kind of large file, and the edit to make to its i-th piece.
@@ -47,15 +47,15 @@ func TestManyEdits(t *testing.T) {
 			before, proposed, want := s.build(64<<10, 200)
 			result, after := newWorkspace(t, top, files{"f": before}).check(t, proposed...)
 			noneRejected(t, result)
-			same(t, "the file", want, strings.ReplaceAll(after["f"], "changed\r\n", "changed\n"))
+			assert.Equal(t, want, strings.ReplaceAll(after["f"], "changed\r\n", "changed\n"), "the file")
 			quoted := 0
 			for _, e := range result.Edits {
 				quoted += len(e.OldCode)
 			}
-			if limit := edits.MaxContextBytes + 3*len(before); quoted > limit {
+			if limit := 1<<20 + 3*len(before); quoted > limit {
 				t.Errorf("the edits quote %d bytes, want at most %d", quoted, limit)
 			}
-			same(t, "edits were joined", s.newCode == "", len(result.Edits) < len(proposed))
+			assert.Equal(t, s.newCode == "", len(result.Edits) < len(proposed), "edits were joined")
 		})
 	}
 }
@@ -70,14 +70,14 @@ func TestJoinedEditsKeepTheirDescriptions(t *testing.T) {
 	}
 	proposed[99].Description = "Remove the last."
 	result := newWorkspace(t, top, files{"f": strings.Repeat(line, 1000)}).verify(t, proposed...)
-	same(t, "the description", "Remove a line.\nRemove the last.", result.Edits[len(result.Edits)-1].Description)
+	assert.Equal(t, "Remove a line.\nRemove the last.", result.Edits[len(result.Edits)-1].Description, "the description")
 }
 
 func BenchmarkVerify(b *testing.B) {
 	for _, s := range shapes {
-		for _, blocks := range []int{1, 200, 2000} {
-			b.Run(fmt.Sprintf("%s/%d blocks in 4 MiB", s.name, blocks), func(b *testing.B) {
-				before, proposed, _ := s.build(4<<20, blocks)
+		for _, blocks := range []int{1, 500, 5000} {
+			b.Run(fmt.Sprintf("%s/%d blocks in 8 MiB", s.name, blocks), func(b *testing.B) {
+				before, proposed, _ := s.build(8<<20, blocks)
 				w := newWorkspace(b, noRepository, files{"f": before})
 				b.ReportAllocs()
 				for b.Loop() {
