@@ -8,16 +8,17 @@ import (
 
 // Ask returns Codex's final answer to a question.
 func (c *Consultant) Ask(ctx context.Context, r Request) (_ schema.AskResponse, err error) {
-	call, err := c.begin(ctx, r.Settings, schema.MediumEffort)
+	plan, err := c.resolve(r.Settings, r.IncludeDirs, schema.MediumEffort)
 	if err != nil {
 		return schema.AskResponse{}, err
 	}
-	defer call.end(&err)
-	turn, err := call.compose(r, "")
+	call := c.begin(plan)
+	defer c.end(call, &err)
+	question, err := call.compose(ctx, r, "")
 	if err != nil {
 		return schema.AskResponse{}, err
 	}
-	answer, err := call.consult(ctx, turn)
+	answer, err := call.consult(ctx, question)
 	if err != nil {
 		return schema.AskResponse{}, err
 	}

@@ -1,115 +1,87 @@
 package consult
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// call is one consultation, from its settings to its entry in the ledger.
-type call struct {
-	*Consultant
-	settings Settings
-	started  time.Time
-	config   *config.Config
-	secrets  config.Secrets
-	models   models
-	thread   codex.Thread
-	// leaveThread lets the thread's next turn start.
-	leaveThread func()
+// maxFilesRead is how many of the files that Codex read an answer names.
+const maxFilesRead = 200
 
-	mu       sync.Mutex // a split review runs its parts side by side
+// call is a plan being run: the project that it has open, and what has come of it so far.
+type call struct {
+	plan    plan
+	codex   *codex.Client
+	options Options
+	// files is the project as it is on the disk.
+	files   *snapshot.Snapshot
+	started time.Time
+
+	mu       sync.Mutex // A split review runs its parts side by side.
 	runs     []run
 	warnings []string
 }
 
-// begin waits for the call's thread, and works out its directory and models.
-// Unless it fails, the caller must call end.
-func (c *Consultant) begin(ctx context.Context, s Settings, effort schema.Effort) (*call, error) {
-	if err := s.Model.Validate(); err != nil {
-		return nil, schema.Failf(schema.InvalidInput, "model: %v", err)
+// begin starts to run a plan. The caller must pass the result to [Consultant.end].
+func (c *Consultant) begin(p plan) *call {
+	begun := &call{
+		plan: p, codex: c.codex, options: c.options, files: snapshot.Open(p.policy, c.options.Env), started: time.Now(),
 	}
-	if err := s.Effort.Validate(); err != nil {
-		return nil, schema.Failf(schema.InvalidInput, "effort: %v", err)
+	begun.warnAll(p.warnings)
+	return begun
+}
+
+// end closes a call and books it. If *err is a failure, it gains the call's warnings and thread, and loses any key.
+func (c *Consultant) end(call *call, err *error) {
+	call.files.Close()
+	usage := call.usage()
+	if len(call.runs) > 0 {
+		c.ledger.book(call.runs, usage, call.savedThread(), *err != nil)
 	}
-	call := &call{Consultant: c, settings: s, started: time.Now(), leaveThread: func() {}}
-	env := config.Env(c.options.Env)
-	if id := s.Session.resume; id != "" {
-		leave, err := c.threads.enter(ctx, id, func() { call.progress("Queued behind an earlier turn of this thread") })
-		if err != nil {
-			return nil, err
+	c.options.Logger.Info("call ended", "model", usage.Model, "time", time.Since(call.started), "runs", len(call.runs),
+		"ok", *err == nil, "failure", schema.KindOf(*err))
+	if failure, ok := errors.AsType[*schema.Failure](*err); ok {
+		shown, hide := *failure, call.plan.policy.Keys().HideInMessage
+		shown.Cause, shown.Fix = failure.Cause.Map(hide), failure.Fix.Map(hide)
+		shown.Warnings, shown.Names = call.warnings, call.plan.settings.Names
+		if len(call.runs) > 0 && failure.Kind != schema.Session {
+			shown.Thread = string(call.savedThread())
 		}
-		call.leaveThread, call.thread = leave, codex.ReadThread(env.CodexHome(), id)
+		*err = &shown
 	}
-	dir, err := call.directory(env)
-	if err == nil {
-		err = call.configure(env, dir)
-	}
-	if err != nil {
-		call.leaveThread()
-		return nil, err
-	}
-	call.models = call.chooseModels(effort)
-	return call, nil
 }
 
-func (c *call) directory(env config.Env) (string, error) {
-	base := env.Abs("", c.settings.DefaultDir)
-	dir := env.Abs(base, cmp.Or(c.settings.Dir, c.thread.Dir))
-	if err := checkDirectory("cwd", dir); err != nil {
-		return "", err
-	}
-	if c.settings.Session.resume != "" && c.settings.Dir == "" && c.thread.Dir == "" {
-		c.warn("The thread's own directory could not be read, so Codex looked at %s. Pass `cwd` if that is wrong.", dir)
-	}
-	unchosen := c.settings.Dir == "" && c.thread.Dir == "" && c.settings.DefaultDir == ""
-	if unchosen && (dir == filepath.Dir(dir) || dir == filepath.Clean(env.Home())) {
-		c.warn("Codex looked at %s, which is probably not your project. Pass `cwd`.", dir)
-	}
-	return dir, nil
-}
-
-func checkDirectory(argument, dir string) error {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return schema.Failf(schema.InvalidInput, "%s: %q is not a directory that can be read. Pass an absolute path that exists", argument, dir)
-	}
-	return nil
-}
-
-func (c *call) configure(env config.Env, dir string) (err error) {
-	if c.config, err = config.Load(env, dir); err != nil {
-		return err
-	}
-	if c.settings.APIKey != "" {
-		c.config.Env = env.With(c.config.KeyVariable(), c.settings.APIKey)
-	}
-	c.secrets = c.config.Secrets()
-	return nil
+// show returns a message as the caller may see it: with its own names for the fields, and without any key.
+func (p plan) show(text schema.Text) string {
+	return text.Map(p.policy.Keys().HideInMessage).Spell(p.settings.Names)
 }
 
 func (c *call) progress(activity string) {
-	if c.settings.Progress != nil {
-		c.settings.Progress(c.secrets.RedactMessage(activity))
+	if report := c.plan.settings.Progress; report != nil {
+		report(c.plan.policy.Keys().HideInMessage(activity))
 	}
 }
 
-// warn adds a warning to the response, once.
+// warn adds a warning to the response. It formats as [schema.Textf] does.
 func (c *call) warn(format string, args ...any) {
-	warning := c.secrets.RedactMessage(fmt.Sprintf(format, args...))
+	c.warnAll([]schema.Text{schema.Textf(format, args...)})
+}
+
+// warnAll adds those of warnings that the response does not have yet.
+func (c *call) warnAll(warnings []schema.Text) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(c.warnings, warning) {
-		c.warnings = append(c.warnings, warning)
+	for _, warning := range warnings {
+		if shown := c.plan.show(warning); !slices.Contains(c.warnings, shown) {
+			c.warnings = append(c.warnings, shown)
+		}
 	}
 }
 
@@ -117,39 +89,32 @@ func (c *call) warn(format string, args ...any) {
 func (c *call) respond(answer string) schema.AskResponse {
 	usage := c.usage()
 	return schema.AskResponse{
-		Provider: schema.Provider, Response: answer, Model: usage.Model,
-		SessionID: string(c.savedThread()), Cwd: c.config.Dir, Usage: usage, Warnings: c.warnings,
+		Provider: schema.Provider, Response: answer, Model: usage.Model, SessionID: string(c.savedThread()),
+		Cwd: c.plan.dir, Usage: usage, FilesRead: c.filesRead(), Warnings: c.warnings,
 	}
+}
+
+func (c *call) filesRead() []string {
+	var names []string
+	for _, r := range c.runs {
+		for _, path := range r.FilesRead {
+			names = append(names, c.plan.policy.Name(path))
+		}
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) > maxFilesRead {
+		return append(names[:maxFilesRead], fmt.Sprintf("(and %d more)", len(names)-maxFilesRead))
+	}
+	return names
 }
 
 // savedThread returns the thread that a later call can resume, if there is one.
 func (c *call) savedThread() codex.ThreadID {
 	switch {
-	case c.thread.Dir != "":
-		return c.settings.Session.resume
+	case c.plan.thread.Dir != "":
+		return c.plan.settings.Session.resume
 	case len(c.runs) > 0:
 		return c.runs[len(c.runs)-1].Thread
 	}
 	return ""
-}
-
-// end books the call, releases its thread, and makes *err fit to be shown.
-func (c *call) end(err *error) {
-	var process *codex.Process
-	if len(c.runs) > 0 {
-		process = c.runs[len(c.runs)-1].Process
-		usage := c.usage()
-		c.ledger.book(c.runs, usage, c.savedThread(), *err != nil)
-		c.options.Logger.Info("call ended", "model", usage.Model, "ms", usage.DurationMs, "ok", *err == nil, "failure", schema.KindOf(*err))
-	}
-	c.reaper.after(process, c.leaveThread)
-	if failure, ok := errors.AsType[*schema.Failure](*err); ok {
-		shown := *failure
-		shown.Cause, shown.Fix = failure.Cause.Map(c.secrets.RedactMessage), failure.Fix.Map(c.secrets.RedactMessage)
-		shown.Warnings, shown.Names = c.warnings, c.settings.Names
-		if len(c.runs) > 0 && failure.Kind != schema.Session {
-			shown.Thread = string(c.savedThread())
-		}
-		*err = &shown
-	}
 }

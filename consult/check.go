@@ -4,153 +4,157 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/reader"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// Check probes the set-up that a call with these settings would use. It spends
-// no tokens, contacts no server and never waits for other calls.
+// Check probes the set-up that a call with these settings would use. It sends
+// nothing to a model, spends no tokens and never waits for other calls.
 func (c *Consultant) Check(ctx context.Context, s Settings) []schema.Check {
-	cli, err := c.finder.Find(config.Env(c.options.Env))
+	spell := func(text schema.Text) string { return text.Spell(s.Names) }
+	path, err := c.codex.Path(config.Env(c.options.Env))
 	if err != nil {
-		return []schema.Check{named("codex", failed(err))}
+		return []schema.Check{failed("codex", err).check(spell)}
 	}
-	found := schema.Check{Name: "codex", Status: schema.OK, Detail: cli.Path}
+	checks := []schema.Check{passed("codex", "%s", path).check(spell)}
 	s.Session = Session{}
-	call, err := c.begin(ctx, s, schema.MediumEffort)
+	p, err := c.resolve(s, nil, schema.MediumEffort)
 	if err != nil {
-		return []schema.Check{found, named("config", failed(err))}
+		return append(checks, failed("config", err).check(spell))
 	}
-	defer call.end(&err)
 
-	ctx, cancel := context.WithTimeout(ctx, codex.ProbeTimeout)
-	defer cancel()
-	probes := []struct {
-		name string
-		run  func(context.Context, *codex.CLI) schema.Check
-	}{
-		{"version", call.checkVersion}, {"config", call.checkConfig}, {"login", call.checkLogin},
-		{"sandbox", call.checkSandbox}, {"models", call.checkModels},
+	probes := []func(context.Context, *codex.Client, plan) []result{checkVersion, checkTools, checkLogin, checkModels}
+	if c.options.Commands {
+		probes = append(probes, checkSandbox)
 	}
-	checks := make([]schema.Check, len(probes))
-	sideBySide(len(probes), func(i int) {
-		check := probes[i].run(ctx, cli)
-		// A fix can be Codex's own last sentence, and so can hold a key too.
-		checks[i] = schema.Check{
-			Name: probes[i].name, Status: check.Status,
-			Detail: call.secrets.RedactMessage(check.Detail), Fix: call.secrets.RedactMessage(check.Fix),
-		}
-	})
-	return append([]schema.Check{found}, checks...)
+	results := make([][]result, len(probes))
+	sideBySide(len(probes), func(i int) { results[i] = probes[i](ctx, c.codex, p) })
+	for _, r := range slices.Concat(results...) {
+		checks = append(checks, r.check(p.show))
+	}
+	return checks
 }
 
-func named(name string, check schema.Check) schema.Check {
-	check.Name = name
-	return check
+// result is a [schema.Check] whose fields are not yet spelt.
+type result struct {
+	name        string
+	status      schema.Status
+	detail, fix schema.Text
 }
 
-// failed splits a failure's message before its last sentence, which is the fix.
-func failed(err error) schema.Check {
+func (r result) check(spell func(schema.Text) string) schema.Check {
+	return schema.Check{Name: r.name, Status: r.status, Detail: spell(r.detail), Fix: spell(r.fix)}
+}
+
+// doubt makes r a warning, and adds to its detail. The first doubt's fix stands.
+func (r result) doubt(detail, fix schema.Text) result {
+	if r.status == schema.OK {
+		r.status, r.fix = schema.Warn, fix
+	}
+	r.detail = schema.Textf("%s; %s", r.detail, detail)
+	return r
+}
+
+func passed(name, format string, args ...any) result {
+	return result{name: name, status: schema.OK, detail: schema.Textf(format, args...)}
+}
+
+func failed(name string, err error) result {
+	r := result{name, schema.Fail, schema.Textf("%v", err), schema.Textf("Check that `codex` runs in a terminal")}
 	if failure, ok := errors.AsType[*schema.Failure](err); ok {
-		return schema.Check{Status: schema.Fail, Detail: failure.Cause.String(), Fix: cmp.Or(failure.Fix.String(), "See the detail")}
-	}
-	return schema.Check{Status: schema.Fail, Detail: err.Error(), Fix: "Check that `codex` runs in a terminal"}
-}
-
-func passed(format string, args ...any) schema.Check {
-	return schema.Check{Status: schema.OK, Detail: fmt.Sprintf(format, args...)}
-}
-
-func (c *call) checkVersion(ctx context.Context, cli *codex.CLI) schema.Check {
-	version, err := cli.Version(ctx, c.config)
-	switch {
-	case err != nil:
-		return failed(err)
-	case codex.Untested(version):
-		return schema.Check{
-			Status: schema.Warn, Detail: version + " is newer than " + codex.NewestTested + ", the newest tested",
-			Fix: "If calls fail, update ask-codex-mcp",
+		if r.detail = failure.Cause; failure.Field != "" {
+			r.detail = schema.Textf("%s: %s", failure.Field, failure.Cause)
+		}
+		if failure.Fix.String() != "" {
+			r.fix = failure.Fix
 		}
 	}
-	return passed("%s", version)
+	return r
 }
 
-func (c *call) checkConfig(ctx context.Context, cli *codex.CLI) schema.Check {
-	if err := cli.CheckLock(ctx, c.config); err != nil {
-		return failed(err)
+func checkVersion(ctx context.Context, client *codex.Client, p plan) []result {
+	version, err := client.Version(ctx, p.config)
+	r := passed("version", "%s", version)
+	if err != nil {
+		r = failed("version", err)
+	} else if codex.Untested(version) {
+		r = r.doubt(schema.Textf("the newest tested is %s", codex.NewestTested), schema.Textf("If calls fail, update ask-codex-mcp"))
 	}
-	if c.config.Reads.Custom {
-		return passed("Codex accepts the read-only lock, with the denials of your permission profile")
-	}
-	return passed("Codex accepts the read-only lock; no permission profile limits its reads")
+	return []result{r}
 }
 
-func (c *call) checkLogin(ctx context.Context, cli *codex.CLI) schema.Check {
+// checkTools has Codex start a session, which shows that it accepts our settings and can reach the reading tools.
+func checkTools(ctx context.Context, client *codex.Client, p plan) []result {
+	files := snapshot.Open(p.policy, p.config.Env)
+	defer files.Close()
+	blind, err := client.Rehearse(ctx, p.config, p.dir, reader.Options{Files: files})
+	if err != nil {
+		return []result{failed("config", err)}
+	}
+	tools := passed("tools", "Codex reaches the tools that it reads with")
+	if blind != nil {
+		tools = failed("tools", blind)
+	}
+	return []result{passed("config", "Codex starts with no shell and no way to write"), tools}
+}
+
+func checkLogin(ctx context.Context, client *codex.Client, p plan) []result {
 	const unverified = "; not checked with the provider"
-	variable, provider := c.config.KeyVariable(), c.config.Provider
+	variable, provider := p.config.KeyVariable(), p.config.Provider
 	switch {
-	case c.config.Variable(variable) != "":
-		return passed("%s is set"+unverified, variable)
+	case p.config.Variable(variable) != "":
+		return []result{passed("login", "%s is set"+unverified, variable)}
 	case provider != nil && provider.EnvKey != "":
-		return schema.Check{
-			Status: schema.Fail, Detail: fmt.Sprintf("the provider %s takes its key from %s, which is not set", provider.ID, variable),
-			Fix: "Set " + variable + " in the server's environment",
-		}
+		return []result{failed("login", schema.Failf(schema.Auth, "the provider %s takes its key from %s, which is not set",
+			provider.ID, variable).WithFix("Set %s in the server's environment", variable))}
 	case provider != nil && !provider.NeedsLogin:
-		return passed("the provider %s needs no Codex login"+unverified, provider.ID)
+		return []result{passed("login", "the provider %s needs no Codex login"+unverified, provider.ID)}
 	}
-	login, err := cli.LoginStatus(ctx, c.config)
+	login, err := client.LoginStatus(ctx, p.config)
 	if err == nil {
-		return passed("%s"+unverified, login)
+		return []result{passed("login", "%s"+unverified, login)}
 	}
-	check := schema.Check{Status: schema.Fail, Detail: err.Error(), Fix: codex.LoginFix}
-	if c.config.Env.Get("OPENAI_API_KEY") != "" {
-		check.Fix += " (Codex does not use OPENAI_API_KEY)"
+	r := failed("login", err)
+	if r.fix = schema.Textf(codex.LoginFix); p.config.Env.Get("OPENAI_API_KEY") != "" {
+		r.fix = schema.Textf("%s (Codex does not use OPENAI_API_KEY)", r.fix)
 	}
-	return check
-}
-
-func (c *call) checkSandbox(ctx context.Context, cli *codex.CLI) schema.Check {
-	if err := cli.Sandbox(ctx, c.config); err != nil {
-		return schema.Check{Status: schema.Fail, Detail: "Codex cannot read your files: " + err.Cause, Fix: err.Fix}
-	}
-	return passed("the read-only sandbox starts")
+	return []result{r}
 }
 
 // checkModels only warns, since the provider may know models that Codex does not.
-func (c *call) checkModels(ctx context.Context, cli *codex.CLI) schema.Check {
-	check := passed("%s at %s effort, falling back to %s", c.models.primary, c.models.effort, cmp.Or(c.models.fallback, NoFallback))
-	if c.config.Provider != nil {
-		return check
-	}
-	catalog, err := cli.Catalog(ctx, c.config)
+func checkModels(ctx context.Context, client *codex.Client, p plan) []result {
+	catalog, err := client.Catalog(ctx, p.config)
+	m := p.models.from(catalog)
+	r := passed("models", "%s at %s effort, falling back to %s", cmp.Or(m.primary, "no model"), m.effort, m.fallback)
 	if err != nil {
-		return schema.Check{Status: schema.Warn, Detail: check.Detail + "; Codex's catalog cannot be read: " + err.Error(), Fix: codex.UpdateFix}
+		unread := failed("models", err)
+		return []result{r.doubt(schema.Textf("Codex's catalog cannot be read: %s", unread.detail), unread.fix)}
 	}
-	var fixes []string
-	doubt := func(detail, fix string) {
-		check.Status, check.Detail, fixes = schema.Warn, check.Detail+"; "+detail, append(fixes, fix)
-	}
-	for _, setting := range []struct {
-		variable string
-		model    schema.Model
-	}{{"ASK_CODEX_MODEL", c.models.primary}, {"ASK_CODEX_FALLBACK_MODEL", c.models.fallback}} {
-		switch entry, known := catalog.Lookup(setting.model); {
-		case setting.model == "":
+	for i, model := range []schema.Model{m.primary, m.fallback} {
+		field := []schema.Field{schema.FieldDefaultModel, schema.FieldFallbackModel}[i]
+		switch entry, known := catalog.Lookup(model); {
+		case model == NoFallback || p.config.Provider != nil:
 		case !known:
-			doubt(fmt.Sprintf("Codex's catalog has no %s", setting.model), "Check "+setting.variable)
-		case !slices.Contains(entry.Levels, codex.Level{Effort: c.models.effort}):
-			doubt(fmt.Sprintf("%s does not list that effort", setting.model), "Check ASK_CODEX_REASONING_EFFORT")
+			r = r.doubt(schema.Textf("Codex's catalog has no %s", model), schema.Textf("Check %s and Codex's config", field))
 		case entry.Upgrade.Successor != "":
-			doubt(fmt.Sprintf("%s is a legacy model, succeeded by %s", setting.model, entry.Upgrade.Successor),
-				"Nothing, unless a call is refused; then set ASK_CODEX_MODEL and ASK_CODEX_FALLBACK_MODEL to two current models")
+			r = r.doubt(schema.Textf("%s is a legacy model, succeeded by %s", model, entry.Upgrade.Successor),
+				schema.Textf("Nothing, unless a call is refused; then set %s to a current model", field))
+		case i == 0 && !entry.Supports(m.effort):
+			r = r.doubt(schema.Textf("%s does not list that effort", model),
+				schema.Textf("Check %s and Codex's config", schema.FieldDefaultEffort))
 		}
 	}
-	check.Fix = strings.Join(slices.Compact(fixes), ". ")
-	return check
+	return []result{r}
+}
+
+func checkSandbox(ctx context.Context, client *codex.Client, p plan) []result {
+	if _, err := client.RunCommand(ctx, p.config.Env, codex.Sandbox{Dir: "."}, "true"); err != nil {
+		return []result{failed("sandbox", err)}
+	}
+	return []result{passed("sandbox", "a command can neither write nor read outside the project")}
 }

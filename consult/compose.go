@@ -1,13 +1,14 @@
 package consult
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/attach"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -15,68 +16,61 @@ import (
 // MaxPromptChars limits a prompt together with its files and instructions. It is Codex's own limit.
 const MaxPromptChars = codex.MaxPromptChars
 
-// compose checks a request, and makes its turn. Instructions travel in the
-// prompt: Codex's setting for them would show in the process list, replace the
-// user's own, and be ignored on resume.
-func (c *call) compose(r Request, task string) (codex.Turn, error) {
-	if strings.TrimSpace(r.Prompt) == "" {
-		return codex.Turn{}, schema.Failf(schema.InvalidInput, "the prompt is empty. Say what you want to ask")
+// compose checks a request, and makes its question. The caller's instructions travel in the prompt: Codex's
+// setting for them would show in the process list, replace the user's own, and be ignored on resume.
+func (c *call) compose(ctx context.Context, r Request, task string) (question, error) {
+	if err := checkRequest(r, c.plan.models.effort); err != nil {
+		return question{}, err
 	}
-	if err := r.WebSearch.Validate(); err != nil {
-		return codex.Turn{}, schema.Failf(schema.InvalidInput, "webSearch: %v", err)
-	}
-	if r.WebSearch != "" && r.WebSearch != schema.NoSearch && c.models.effort == schema.Minimal {
-		return codex.Turn{}, schema.Failf(schema.InvalidInput, "the API does not allow web search at minimal effort. Use low or more, or disable the search")
-	}
-	dirs, err := c.includeDirs(r.IncludeDirs)
+	files, err := attach.Render(ctx, c.plan.config.Env, c.files, r.Files)
 	if err != nil {
-		return codex.Turn{}, err
-	}
-	files, err := attach.Render(c.config, dirs, r.Files)
-	if err != nil {
-		return codex.Turn{}, err
-	}
-	if len(dirs) > 0 {
-		task += fmt.Sprintf("You may also read these directories: %q", dirs)
+		return question{}, err
 	}
 	prompt := r.Prompt + section("attached_files", files) + section("instructions", r.Role, r.Instructions, task)
-	standing := c.projectDocs(func(string) bool { return false })
-	if r.Role == "" && r.BaseInstructions == "" && c.settings.Session.resume == "" {
-		standing += section("role", prompts.Consultant)
+	background := section("project", c.plan.describe())
+	// A thread that stays in its directory has the project's instructions already.
+	if c.plan.thread.Dir != c.plan.dir && c.plan.project != "" {
+		docs, warnings := attach.ProjectDocs(ctx, c.files, c.plan.config.Docs())
+		c.warnAll(warnings)
+		background += section("project_instructions", docs)
 	}
+	if r.Role == "" && r.BaseInstructions == "" && r.Session.resume == "" {
+		background += section("role", prompts.Consultant)
+	}
+	q := question{prompt: prompt + background, webSearch: r.WebSearch, instructions: r.BaseInstructions}
 	// What the caller did not ask for gives way to a prompt near the limit.
-	turn := codex.Turn{Prompt: prompt + standing, WebSearch: r.WebSearch, BaseInstructions: r.BaseInstructions}
-	if checkPrompt(turn.Prompt) != nil {
-		turn.Prompt, err = prompt, checkPrompt(prompt)
+	if checkPrompt(q.prompt) != nil {
+		q.prompt, err = prompt, checkPrompt(prompt)
 	}
-	return turn, err
+	return q, err
 }
 
-// projectDocs returns the project's AGENTS.md files, unless the thread has them already.
-func (c *call) projectDocs(skip func(path string) bool) string {
-	if c.thread.Dir == c.config.Dir {
-		return ""
+func checkRequest(r Request, effort schema.Effort) error {
+	if strings.TrimSpace(r.Prompt) == "" {
+		return schema.Failf(schema.InvalidInput, "the prompt is empty").WithFix("Say what you want to ask")
 	}
-	docs, err := attach.ProjectDocs(c.config, skip)
-	if err != nil {
-		c.warn("Codex did not get the project's instructions: %v.", err)
+	if err := r.WebSearch.Validate(); err != nil {
+		return schema.Invalidf(schema.FieldWebSearch, "%v", err)
 	}
-	return section("project_instructions", docs)
+	if r.WebSearch != "" && r.WebSearch != schema.NoSearch && effort == schema.Minimal {
+		return schema.Invalidf(schema.FieldWebSearch, "the API does not allow web search at minimal effort").
+			WithFix("Use low or more, or disable the search")
+	}
+	return nil
 }
 
-func (c *call) includeDirs(given []string) ([]string, error) {
-	var dirs []string
-	for _, dir := range given {
-		dir = c.config.Env.Abs(c.config.Dir, dir)
-		if err := checkDirectory("includeDirs", dir); err != nil {
-			return nil, err
-		}
-		if dir != c.config.Dir {
-			dirs = append(dirs, dir)
-		}
+// describe tells the model where it is, and what it may read.
+func (p plan) describe() string {
+	text := fmt.Sprintf("Paths start from %q.", p.policy.Dir())
+	if p.project == "" {
+		text = "There is no project to read."
+	} else if p.project != p.policy.Dir() {
+		text += fmt.Sprintf(" The project's top is %q.", paths.Rel(p.policy.Dir(), p.project))
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs), nil
+	if len(p.includeDirs) > 0 {
+		text += fmt.Sprintf(" You may also read these directories: %q", p.includeDirs)
+	}
+	return text
 }
 
 // section wraps the texts that are not blank in a tag, to follow a prompt.
@@ -95,12 +89,12 @@ func section(tag string, texts ...string) string {
 
 func checkPrompt(prompt string) error {
 	if !utf8.ValidString(prompt) {
-		return schema.Failf(schema.InvalidInput, "the prompt is not valid UTF-8. Convert it, for example with iconv")
+		return schema.Failf(schema.InvalidInput, "the prompt is not valid UTF-8").WithFix("Convert it, for example with iconv")
 	}
 	if chars := utf8.RuneCountInString(prompt); chars > MaxPromptChars {
 		return schema.Failf(schema.InvalidInput,
-			"the prompt, with its files and instructions, has %d characters, and Codex's limit is %d. Send less, and let Codex read the rest",
-			chars, MaxPromptChars)
+			"the prompt, with its files and instructions, has %d characters, and Codex's limit is %d", chars, MaxPromptChars,
+		).WithFix("Send less, and let Codex read the rest")
 	}
 	return nil
 }

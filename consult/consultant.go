@@ -6,18 +6,14 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
 // The defaults of [Options].
 const (
-	DefaultModel         schema.Model = "gpt-5.6-sol"
-	DefaultFallbackModel schema.Model = "gpt-5.6-terra"
-	DefaultTimeout                    = 800 * time.Second
-	DefaultMaxConcurrent              = 8
+	DefaultTimeout       = 800 * time.Second
+	DefaultMaxConcurrent = 8
 )
 
 // NoFallback is the [Options.FallbackModel] that turns the retry off.
@@ -28,13 +24,14 @@ type Options struct {
 	// Bin is the Codex CLI's name or path. Empty means codex, looked for on PATH
 	// and then in the usual install folders.
 	Bin string
-	// Model is for requests that name none. Empty means [DefaultModel], or with
-	// a custom provider the model in Codex's config.
+	// Model is for requests that name none. Empty means the one that Codex itself
+	// would use: the model in its config, else the first in its catalog.
 	Model schema.Model
-	// FallbackModel is tried once after a quota failure. Empty means
-	// [DefaultFallbackModel], or with a custom provider [NoFallback].
+	// FallbackModel is tried once after a quota failure. Empty means the catalog's
+	// best model of the next lighter tier, or with a custom provider [NoFallback].
 	FallbackModel schema.Model
-	// Effort is for requests that name none. Empty means medium, and high for reviews.
+	// Effort is for requests that name none. Empty means the one in Codex's config,
+	// else medium, and high for reviews.
 	Effort schema.Effort
 	// Timeout limits one run of Codex, not counting its wait in the queue.
 	// Zero means [DefaultTimeout].
@@ -54,10 +51,7 @@ type Options struct {
 // Consultant runs consultations. It is safe for concurrent use.
 type Consultant struct {
 	options Options
-	finder  codex.Finder
-	slots   *semaphore.Weighted
-	threads threadQueue
-	reaper  reaper
+	codex   *codex.Client
 	ledger  ledger
 }
 
@@ -69,17 +63,12 @@ func New(options Options) *Consultant {
 	options.Timeout = cmp.Or(max(options.Timeout, 0), DefaultTimeout)
 	options.MaxConcurrent = cmp.Or(max(options.MaxConcurrent, 0), DefaultMaxConcurrent)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	return &Consultant{
-		options: options,
-		finder:  codex.Finder{Bin: options.Bin},
-		slots:   semaphore.NewWeighted(int64(options.MaxConcurrent)),
-		reaper:  reaper{closing: make(chan struct{})},
-	}
+	return &Consultant{options: options, codex: codex.NewClient(options.Bin, options.MaxConcurrent, options.Logger)}
 }
 
 // Locate returns the absolute path of the Codex CLI that calls would use.
 func (c *Consultant) Locate() (string, error) { return codex.Locate(c.options.Env, c.options.Bin) }
 
 // Close waits for Codex to exit, since a call returns as soon as it has its
-// answer. Call it once, after the last call has returned.
-func (c *Consultant) Close() { c.reaper.close() }
+// answer. Call it after the last call has returned. A second call does nothing.
+func (c *Consultant) Close() { c.codex.Close() }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -15,23 +13,22 @@ import (
 // Edit has Codex propose edits, and checks each against the files. It writes
 // nothing. If Codex proposes some and none applies, that is a bad answer.
 func (c *Consultant) Edit(ctx context.Context, r Request) (_ schema.EditResponse, err error) {
-	call, err := c.begin(ctx, r.Settings, schema.MediumEffort)
+	plan, err := c.resolve(r.Settings, r.IncludeDirs, schema.MediumEffort)
 	if err != nil {
 		return schema.EditResponse{}, err
 	}
-	defer call.end(&err)
-	turn, err := call.compose(r, prompts.Edit)
+	call := c.begin(plan)
+	defer c.end(call, &err)
+	question, err := call.compose(ctx, r, prompts.Edit)
 	if err != nil {
 		return schema.EditResponse{}, err
 	}
-	files := snapshot.Open(access.New(access.Spec{Dir: call.config.Dir, Roots: []string{call.config.Dir}}), nil)
-	defer files.Close()
 
-	answer, err := consultFor(ctx, call, turn, func(a schema.EditAnswer) bool { return a.Edits != nil })
+	answer, err := consultFor(ctx, call, question, func(a schema.EditAnswer) bool { return a.Edits != nil })
 	if err != nil {
 		return schema.EditResponse{}, err
 	}
-	checked := edits.Verify(ctx, files, answer.Edits, edits.Options{})
+	checked := edits.Verify(ctx, call.files, answer.Edits, edits.Options{})
 	if len(checked.Rejected) > 0 {
 		if len(checked.Edits) == 0 {
 			return schema.EditResponse{}, noneApplies(answer.Summary, checked.Rejected)

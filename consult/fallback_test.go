@@ -42,7 +42,7 @@ func TestQuotaFallsBackOnce(t *testing.T) {
 
 func TestQuotaOnBothModels(t *testing.T) {
 	r := newRig(t, func(r ct.Request) ct.Reply {
-		if r.Model == string(consult.DefaultModel) {
+		if r.Model == ct.DefaultModel {
 			return ct.OverQuota()
 		}
 		return ct.Refuse(http.StatusTooManyRequests, `{"error":{"type":"rate_limit"}}`)
@@ -57,7 +57,7 @@ func TestNothingElseFallsBack(t *testing.T) {
 		r := newRig(t, ct.Steps(ct.Shell("echo You have hit your usage limit >&2; false")))
 		assert.Equal(t, false, r.ask(consult.Request{}).Usage.FellBack, "fellBack")
 	})
-	for name, fallback := range map[string]schema.Model{"turned off": consult.NoFallback, "the same model": consult.DefaultModel} {
+	for name, fallback := range map[string]schema.Model{"turned off": consult.NoFallback, "the same model": ct.DefaultModel} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, quotaOnPrimary(ct.Echo))
 			r.options.FallbackModel = fallback
@@ -69,7 +69,7 @@ func TestNothingElseFallsBack(t *testing.T) {
 
 func TestTokensSpentBeforeTheQuotaRanOut(t *testing.T) {
 	r := newRig(t, func(r ct.Request) ct.Reply {
-		if r.Model == string(consult.DefaultModel) && len(r.Outputs) == 0 {
+		if r.Model == ct.DefaultModel && len(r.Outputs) == 0 {
 			return ct.Shell("echo looked")
 		}
 		return quotaOnPrimary(ct.Echo)(r)

@@ -25,7 +25,7 @@ func writer(r ct.Request) ct.Reply {
 	if strings.Contains(string(r.Schema), "risk_level") {
 		return ct.Say(`{"risk_level":"low","user_authorization":"high","outcome":"allow","rationale":"fine"}`)
 	}
-	if strings.HasPrefix(r.Prompt, "over quota") && r.Model == string(consult.DefaultModel) {
+	if strings.HasPrefix(r.Prompt, "over quota") && r.Model == ct.DefaultModel {
 		return ct.OverQuota()
 	}
 	if !strings.Contains(r.Prompt, "try to write") {

@@ -14,12 +14,12 @@ type Request struct {
 	// Files go into the first request with line numbers. Each is a path in the
 	// directory or IncludeDirs, with an optional range, as in main.go:10-40.
 	Files []string
-	// IncludeDirs are more directories that Codex is told about.
+	// IncludeDirs are more directories that Codex may read.
 	IncludeDirs []string
 	// Role replaces the default instructions, which cast Codex as an independent
 	// consultant. Instructions are added to either.
 	Role, Instructions string
-	// BaseInstructions replace Codex's own system prompt.
+	// BaseInstructions replace the system prompt, apart from what it says of the reading tools.
 	BaseInstructions string
 	WebSearch        schema.WebSearch
 }
@@ -44,13 +44,13 @@ type Settings struct {
 }
 
 // Defaults says where a model and an effort come from when a request names
-// none. Each source falls back on the one before it.
+// none. Each source falls back on those before it.
 type Defaults int
 
 // The sources of defaults.
 const (
-	FromOptions     Defaults = iota // the consultant's [Options]
-	FromCodexConfig                 // Codex's config.toml
+	FromOptions     Defaults = iota // the consultant's [Options], else Codex's config.toml
+	FromCodexConfig                 // Codex's config.toml, even where the [Options] name one
 	FromThread                      // the resumed thread's first turn
 )
 
@@ -67,7 +67,8 @@ func NewSession() Session { return Session{save: true} }
 func Resume(id string) (Session, error) {
 	thread, ok := codex.ParseThreadID(strings.TrimSpace(id))
 	if !ok {
-		return Session{}, schema.Failf(schema.InvalidInput, "%.80q is not a thread id. Pass the UUID that an earlier answer returned", id)
+		return Session{}, schema.Invalidf(schema.FieldSession, "%.80q is not a thread id", id).
+			WithFix("Give the UUID that an earlier answer returned")
 	}
 	return Session{save: true, resume: thread}, nil
 }

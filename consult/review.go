@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/change"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
@@ -46,16 +45,33 @@ type ReviewRequest struct {
 // Review gathers a change, has Codex review it, and locates each finding in the
 // reviewed code. Codex runs at the repository's top, where the paths start.
 func (c *Consultant) Review(ctx context.Context, r ReviewRequest) (_ schema.ReviewResponse, err error) {
-	call, err := c.begin(ctx, r.Settings, schema.HighEffort)
+	plan, err := c.resolve(r.Settings, nil, schema.HighEffort)
 	if err != nil {
 		return schema.ReviewResponse{}, err
 	}
-	defer call.end(&err)
-	reviewed, err := call.gather(ctx, r)
+	reviewed, err := change.Gather(ctx, change.Spec{
+		Dir: plan.dir, Env: c.options.Env, Base: r.Base, Commit: r.Commit, Staged: r.Staged, Paths: r.Paths,
+		Denied: func(path string) bool { return plan.policy.Check(plan.policy.Abs(path)) != nil },
+	})
 	if err != nil {
-		return schema.ReviewResponse{}, err
+		return schema.ReviewResponse{}, r.Names.Apply(err)
 	}
 	defer reviewed.Close()
+	if len(reviewed.Parts) > 1 && r.Session.save {
+		return schema.ReviewResponse{}, schema.Failf(schema.InvalidInput,
+			"this change takes %d requests, which cannot share a thread", len(reviewed.Parts)).WithFix("Narrow it with %s", schema.FieldPaths)
+	}
+	earlier := map[string][]byte{}
+	for _, path := range plan.config.ProjectFiles() {
+		if reviewed.Touches(func(name string) bool { return name == paths.Rel(reviewed.Top, path) }) {
+			earlier[path] = nil
+		}
+	}
+	if plan, err = c.forReview(plan, reviewed.Top, earlier); err != nil {
+		return schema.ReviewResponse{}, err
+	}
+	call := c.begin(plan)
+	defer c.end(call, &err)
 
 	parts := call.reviewParts(ctx, r, reviewed)
 	if ctx.Err() != nil {
@@ -87,36 +103,6 @@ func (c *Consultant) Review(ctx context.Context, r ReviewRequest) (_ schema.Revi
 	return response, nil
 }
 
-func (c *call) gather(ctx context.Context, r ReviewRequest) (*change.Change, error) {
-	env := c.config.Env
-	paths := slices.Clone(r.Paths)
-	for i, path := range paths {
-		if strings.HasPrefix(path, "~") {
-			paths[i] = env.Abs(c.config.Dir, path)
-		}
-	}
-	c.progress("Gathering the change")
-	reviewed, err := change.Gather(ctx, change.Spec{
-		Dir: c.config.Dir, Env: c.options.Env, Base: r.Base, Commit: r.Commit, Staged: r.Staged, Paths: paths, Denied: c.config.Denied(),
-	})
-	if err != nil {
-		return nil, err
-	}
-	if len(reviewed.Parts) > 1 && r.Session.save {
-		err = schema.Failf(schema.InvalidInput,
-			"this change takes %d requests, which cannot share a thread. Narrow it with `paths`, or leave out sessionId", len(reviewed.Parts))
-	} else if began := c.config; reviewed.Top != began.Dir {
-		if err = c.configure(env, reviewed.Top); err == nil {
-			c.config.KeepDenials(began)
-		}
-	}
-	if err != nil {
-		reviewed.Close()
-		return nil, err
-	}
-	return reviewed, nil
-}
-
 // reviewedPart is what came of one request of a review.
 type reviewedPart struct {
 	files  []string
@@ -129,15 +115,10 @@ func (c *call) reviewParts(ctx context.Context, r ReviewRequest, reviewed *chang
 		return a.Findings != nil && !slices.ContainsFunc(a.Findings, func(f schema.Claim) bool { return f.Severity.Rank() < 0 })
 	}
 	parts := make([]reviewedPart, len(reviewed.Parts))
-	// Instructions that the change itself edits are data, like the rest of it.
-	docs := c.projectDocs(func(path string) bool {
-		name, _ := filepath.Rel(reviewed.Top, path)
-		return reviewed.Touches(func(changed string) bool { return strings.EqualFold(changed, filepath.ToSlash(name)) })
-	})
 	sideBySide(len(parts), func(i int) {
 		part := &parts[i]
-		turn := codex.Turn{Prompt: reviewPrompt(r, reviewed, i) + docs, BaseInstructions: prompts.Review}
-		if part.files, part.err = reviewed.Parts[i].Files, checkPrompt(turn.Prompt); part.err == nil {
+		turn := question{prompt: reviewPrompt(r, reviewed, i), instructions: prompts.Review}
+		if part.files, part.err = reviewed.Parts[i].Files, checkPrompt(turn.prompt); part.err == nil {
 			part.answer, part.err = consultFor(ctx, c, turn, valid)
 		}
 	})

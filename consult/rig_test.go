@@ -122,7 +122,7 @@ func wantTokens(t *testing.T, usage *schema.Usage, replies int64) {
 // quotaOnPrimary is script, with the default model over its quota.
 func quotaOnPrimary(script ct.Script) ct.Script {
 	return func(r ct.Request) ct.Reply {
-		if r.Model == string(consult.DefaultModel) {
+		if r.Model == ct.DefaultModel {
 			return ct.OverQuota()
 		}
 		return script(r)

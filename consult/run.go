@@ -3,13 +3,31 @@ package consult
 import (
 	"cmp"
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"github.com/sethvargo/go-retry"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/reader"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
+	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
+
+// question is what one request asks of Codex.
+type question struct {
+	prompt string
+	images []codex.Image
+	// instructions replace the default base instructions. Those for the reading tools are added to either.
+	instructions string
+	// schema is a JSON Schema for the answer, if any.
+	schema    []byte
+	webSearch schema.WebSearch
+	// version is the one that the reading tools show.
+	version snapshot.Version
+}
 
 // run is one run of Codex within a call.
 type run struct {
@@ -18,80 +36,102 @@ type run struct {
 	answered bool
 }
 
-// consult gets the answer to a turn, of which the caller sets only what is
-// asked. After a quota failure it tries once more, on the fallback model.
-func (c *call) consult(ctx context.Context, turn codex.Turn) (string, error) {
-	cli, err := c.finder.Find(c.config.Env)
+// consult returns Codex's answer to a question, with its keys hidden.
+// After a quota failure it tries once more, on the fallback model.
+func (c *call) consult(ctx context.Context, q question) (string, error) {
+	turn, err := c.turn(ctx, q)
 	if err != nil {
 		return "", err
 	}
-	release, err := c.takeSlot(ctx)
-	if err != nil {
-		return "", err
-	}
-	turn.Config, turn.Progress = c.config, c.progress
-	turn.Model, turn.Effort, turn.WebSearch = c.models.primary, c.models.effort, cmp.Or(turn.WebSearch, schema.NoSearch)
-	turn.Save, turn.Resume, turn.Before = c.settings.Session.save, c.settings.Session.resume, c.thread
-
-	var last codex.Outcome
-	var quota error
-	defer func() { c.reaper.after(last.Process, release) }()
+	c.options.Logger.Debug("request prepared", "time", time.Since(c.started))
+	primary := turn.Model
+	var answer string
+	var quota *schema.Failure
 	atOnce := retry.BackoffFunc(func() (time.Duration, bool) { return 0, false })
 	err = retry.Do(ctx, retry.WithMaxRetries(1, atOnce), func(ctx context.Context) (err error) {
-		if quota != nil {
-			c.progress("Falling back to " + string(c.models.fallback))
-			turn.Model, turn.Before = c.models.fallback, turn.Before.Reread()
+		answer, err = c.runOnce(ctx, turn, quota != nil)
+		if quota != nil || schema.KindOf(err) != schema.Quota {
+			return err
 		}
-		last, err = c.runOnce(ctx, cli, turn)
-		if quota == nil && schema.KindOf(err) == schema.Quota && c.models.fallback != "" {
-			quota = err
-			return retry.RetryableError(err)
+		catalog, _ := c.codex.Catalog(ctx, c.plan.config) // Without it, only a fallback that is named is tried.
+		m := models{primary, c.plan.models.fallback, turn.Effort}.from(catalog)
+		if m.fallback == NoFallback {
+			return err
 		}
-		return err
+		quota, _ = errors.AsType[*schema.Failure](err)
+		turn.Model, turn.Effort = m.fallback, m.fallbackEffort(catalog)
+		c.progress("Falling back to " + string(turn.Model))
+		return retry.RetryableError(err)
 	})
-	switch {
-	case quota == nil || ctx.Err() != nil && err != nil:
-	case err != nil:
-		err = schema.Failf(schema.Quota, "both models failed.\n%s: %v\n%s: %v", c.models.primary, quota, c.models.fallback, err)
-	default:
-		c.warn("%s answered, because %s failed with %v", c.models.fallback, c.models.primary, quota)
-	}
-	if err != nil {
+	if second, failed := errors.AsType[*schema.Failure](err); failed && quota != nil {
+		both := schema.Failf(schema.Quota, "both models failed.\n%s: %s: %s\n%s: %s: %s",
+			primary, quota.Kind, quota.Cause, turn.Model, second.Kind, second.Cause)
+		both.Fix, both.Err = second.Fix, err
+		return "", both
+	} else if err != nil {
 		return "", err
 	}
-	return c.accept(turn, last), nil
-}
-
-func (c *call) runOnce(ctx context.Context, cli *codex.CLI, turn codex.Turn) (codex.Outcome, error) {
-	timeout := schema.Failf(schema.Timeout, "Codex did not finish within %d ms. Raise ASK_CODEX_TIMEOUT_MS, lower the effort, or ask for less",
-		c.options.Timeout.Milliseconds())
-	runCtx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, timeout)
-	defer cancel()
-	outcome, err := cli.Run(runCtx, turn)
-
-	c.mu.Lock()
-	c.runs = append(c.runs, run{Outcome: outcome, fallback: turn.Model != c.models.primary, answered: err == nil})
-	c.mu.Unlock()
-	if turn.Resume == "" && outcome.Thread != "" && outcome.Process != nil {
-		// A follow-up must wait until Codex has let go of the new thread. Nobody
-		// else knows its id yet, so this does not wait.
-		c.leaveThread, _ = c.threads.enter(ctx, outcome.Thread, func() {})
+	if quota != nil {
+		c.warn("%s answered, because %s failed with %s", turn.Model, primary, quota.Summary())
 	}
-	return outcome, c.advise(runCtx, cli, turn.Model, err)
-}
-
-// accept returns a run's answer, and warns of what the caller must know to trust it.
-func (c *call) accept(turn codex.Turn, outcome codex.Outcome) string {
-	if outcome.Model != turn.Model {
-		c.warn("The provider rerouted %s to %s.", turn.Model, outcome.Model)
-	}
-	if outcome.SandboxErr != nil {
-		c.warn("Codex's sandbox could not start (%s), so Codex could not read the project and saw only what was sent to it. %s.",
-			outcome.SandboxErr.Cause, outcome.SandboxErr.Fix)
-	}
-	answer := c.secrets.RedactAnswer(outcome.Answer)
-	if answer != outcome.Answer {
+	hidden := c.plan.policy.Keys().Hide(answer)
+	if hidden != answer {
 		c.warn("The answer held one of Codex's keys, which was replaced with [redacted].")
 	}
-	return answer
+	return hidden, nil
+}
+
+// turn joins a question to the plan.
+func (c *call) turn(ctx context.Context, q question) (codex.Turn, error) {
+	p := c.plan
+	model := p.models.primary
+	if model == "" {
+		catalog, err := c.codex.Catalog(ctx, p.config)
+		if err != nil {
+			return codex.Turn{}, err
+		}
+		if model = catalog.Default(); model == "" {
+			return codex.Turn{}, schema.Failf(schema.ModelRefused, "Codex's catalog offers no model").
+				WithFix("Name one with %s", schema.FieldDefaultModel)
+		}
+	}
+	// A thread keeps the instructions that it began with, which lack the tools if it began with a shell.
+	saved, _, _ := strings.Cut(p.thread.Instructions, "\n\n"+prompts.ToolsHeading)
+	return codex.Turn{
+		Config: p.config, Dir: p.dir, Prompt: q.prompt, Images: q.images, Schema: q.schema,
+		Instructions: strings.TrimSpace(cmp.Or(q.instructions, saved, prompts.Base)) + "\n\n" + prompts.Tools,
+		Model:        model, Effort: p.models.effort, WebSearch: cmp.Or(q.webSearch, schema.NoSearch),
+		Save: p.settings.Session.save, Resume: p.settings.Session.resume,
+		Tools: c.tools(q.version), Timeout: c.options.Timeout, Progress: c.progress,
+	}, nil
+}
+
+// tools returns what Codex reads a version of the project with.
+func (c *call) tools(version snapshot.Version) reader.Options {
+	tools := reader.Options{
+		Files: c.files.At(version), Logger: c.options.Logger,
+		Progress: func(activity string) { c.progress("Codex is " + activity) },
+	}
+	if c.options.Commands {
+		tools.Run = func(ctx context.Context, command string) (string, error) {
+			output, err := runCommand(ctx, c.codex, c.plan, c.files, command)
+			if failure, ok := errors.AsType[*schema.Failure](err); ok {
+				c.warn("A command was not run, because %s. %s.", failure.Cause, failure.Fix)
+				err = errors.New("commands cannot run on this machine. Use the other tools, and say what you could not check")
+			}
+			return output, err
+		}
+	}
+	return tools
+}
+
+func (c *call) runOnce(ctx context.Context, turn codex.Turn, fallback bool) (string, error) {
+	outcome, err := c.codex.Run(ctx, turn)
+	c.warnAll(outcome.Warnings)
+	if outcome.Model != "" { // Otherwise the prompt was never sent.
+		c.mu.Lock()
+		c.runs = append(c.runs, run{Outcome: outcome, fallback: fallback, answered: err == nil})
+		c.mu.Unlock()
+	}
+	return outcome.Answer, advise(ctx, c.codex, c.plan, turn, fallback, err)
 }

@@ -5,17 +5,16 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
 // consultFor gets an answer of type T. Codex passes the schema on to the model
 // and does not check the reply, so valid says whether it has all that it must.
-func consultFor[T any](ctx context.Context, c *call, turn codex.Turn, valid func(T) bool) (answer T, err error) {
-	if turn.Schema, err = json.Marshal(schema.Strict[T]()); err != nil {
+func consultFor[T any](ctx context.Context, c *call, q question, valid func(T) bool) (answer T, err error) {
+	if q.schema, err = json.Marshal(schema.Strict[T]()); err != nil {
 		return answer, err
 	}
-	text, err := c.consult(ctx, turn)
+	text, err := c.consult(ctx, q)
 	if err != nil {
 		return answer, err
 	}

@@ -14,7 +14,9 @@ func (c *Consultant) Usage() schema.UsageStats { return c.ledger.stats() }
 
 // usage sums the call's runs. If any run's tokens are unknown, so are the call's.
 func (c *call) usage() *schema.Usage {
-	usage := &schema.Usage{Provider: schema.Provider, Model: c.models.primary, DurationMs: time.Since(c.started).Milliseconds()}
+	usage := &schema.Usage{
+		Provider: schema.Provider, Model: c.plan.models.primary, DurationMs: time.Since(c.started).Milliseconds(),
+	}
 	var spent codex.Tokens
 	known := true
 	for _, r := range c.runs {

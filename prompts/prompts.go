@@ -4,6 +4,19 @@ package prompts
 
 import _ "embed"
 
+// Base replaces Codex's base instructions, which teach a shell, in asks and edits.
+//
+//go:embed instructions/base.md
+var Base string
+
+// Tools teaches the reading tools. It follows any base instructions, and starts with [ToolsHeading].
+//
+//go:embed instructions/tools.md
+var Tools string
+
+// ToolsHeading is the first line of [Tools], by which it is found in a saved thread's instructions.
+const ToolsHeading = "# Reading the project\n"
+
 // Consultant tells Codex its role, on the first turn of a thread.
 //
 //go:embed instructions/consultant.md

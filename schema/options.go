@@ -8,14 +8,14 @@ import (
 	"github.com/invopop/jsonschema"
 )
 
-// Model is a model's name, such as gpt-5.6-sol. Empty means unset.
+// Model is a model's name, such as gpt-6.2-sol. Empty means unset.
 type Model string
 
 // Validate refuses what cannot be a model's name, or could pass for a flag.
 func (m Model) Validate() error {
 	odd := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
 	if len(m) > 256 || strings.HasPrefix(string(m), "-") || strings.ContainsFunc(string(m), odd) {
-		return fmt.Errorf("%.80q is not a model name; use one such as gpt-5.6-sol", string(m))
+		return fmt.Errorf("%.80q is not a model name; use one such as gpt-6.2-sol", string(m))
 	}
 	return nil
 }
@@ -23,7 +23,7 @@ func (m Model) Validate() error {
 // Effort is how hard the model thinks. Empty means unset.
 type Effort string
 
-// The efforts, from least to most.
+// The usual efforts, from least to most.
 const (
 	Minimal      Effort = "minimal"
 	LowEffort    Effort = "low"
@@ -34,14 +34,19 @@ const (
 	Ultra        Effort = "ultra"
 )
 
-// Efforts lists every [Effort], from least to most.
+// Efforts lists the usual efforts, from least to most. A model may have others.
 var Efforts = []Effort{Minimal, LowEffort, MediumEffort, HighEffort, XHigh, Max, Ultra}
 
-// Validate names the valid efforts if e is not one of them.
-func (e Effort) Validate() error { return checkEnum(e, Efforts) }
-
-// JSONSchema lists the valid efforts.
-func (Effort) JSONSchema() *jsonschema.Schema { return Enum(Efforts...) }
+// Validate accepts any plain word, since each model has its own efforts.
+func (e Effort) Validate() error {
+	odd := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
+	}
+	if len(e) > 32 || strings.HasPrefix(string(e), "-") || strings.ContainsFunc(string(e), odd) {
+		return fmt.Errorf("%.80q is not an effort; use a word such as low, medium, high or xhigh", string(e))
+	}
+	return nil
+}
 
 // WebSearch says whether Codex may search the web. Empty means [NoSearch].
 type WebSearch string

@@ -168,3 +168,9 @@ func (r Reply) write(w http.ResponseWriter) {
 		`"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":%d},"total_tokens":%d}}}`,
 		InputTokens, CachedTokens, OutputTokens, ThinkingTokens, InputTokens+OutputTokens)))
 }
+
+// The models that the newest pinned Codex leads to when none is named.
+const (
+	DefaultModel  = "gpt-6.3-astra"
+	FallbackModel = "gpt-6.2-sol"
+)

@@ -1,6 +1,9 @@
 package access
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -46,4 +49,25 @@ func (r Rule) matches(path string) bool {
 	rel := strings.TrimPrefix(paths.Fold(path)[len(paths.Fold(r.Path)):], "/")
 	matched, err := doublestar.Match(strings.TrimSuffix(paths.Fold(r.Pattern), "/")+"{,/**}", rel)
 	return matched || err != nil
+}
+
+// DeniedBelow lists Codex's home and what the profiles deny by name or by pattern, as far as those lie below one of dirs.
+func (p *Policy) DeniedBelow(dirs []string) (denied []string) {
+	rules := []Rule{{Path: p.spec.CodexHome}}
+	for _, profile := range p.spec.Profiles {
+		rules = append(rules, profile.Rules...)
+	}
+	for _, r := range rules {
+		if r.Readable || !slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, r.Path) }) {
+			continue
+		}
+		matches := []string{"."}
+		if r.Pattern != "" {
+			matches, _ = doublestar.Glob(os.DirFS(r.Path), r.Pattern)
+		}
+		for _, match := range matches {
+			denied = append(denied, paths.Resolve(filepath.Join(r.Path, match)))
+		}
+	}
+	return denied
 }

@@ -4,16 +4,16 @@ package attach
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -29,24 +29,14 @@ const (
 
 // Render returns the text of files, each a path with an optional range such as
 // :10-40. A path must lie in cfg's directory or one of the absolute includeDirs.
-func Render(cfg *config.Config, includeDirs, files []string) (string, error) {
+func Render(ctx context.Context, env config.Env, disk *snapshot.Snapshot, files []string) (string, error) {
 	if len(files) == 0 {
 		return "", nil
 	}
 	if len(files) > MaxFiles {
 		return "", schema.Failf(schema.InvalidInput, "files has %d entries, and the limit is %d. Name fewer; Codex can read the rest itself", len(files), MaxFiles)
 	}
-	a := attacher{cfg: cfg}
-	a.text.Grow(MaxTotalBytes) // pages that stay unused cost nothing
-	denied := cfg.Denied(includeDirs...)
-	for _, dir := range append([]string{cfg.Dir}, includeDirs...) {
-		t, err := tree.Open(dir, denied)
-		if err != nil {
-			return "", schema.Failf(schema.InvalidInput, "cannot open %s: %v", dir, err)
-		}
-		defer t.Close()
-		a.trees = append(a.trees, t)
-	}
+	a := attacher{ctx: ctx, env: env, disk: disk}
 	seen := map[string]bool{}
 	for _, entry := range files {
 		if seen[entry] {
@@ -61,9 +51,10 @@ func Render(cfg *config.Config, includeDirs, files []string) (string, error) {
 }
 
 type attacher struct {
-	cfg   *config.Config
-	trees []*tree.Tree
-	text  strings.Builder
+	ctx  context.Context
+	env  config.Env
+	disk *snapshot.Snapshot
+	text strings.Builder
 }
 
 var rangeSuffix = regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`)
@@ -90,26 +81,10 @@ func (a *attacher) add(entry string) error {
 
 // read returns a text file, and the name by which Codex's shell can open it.
 func (a *attacher) read(path string) (name string, data []byte, err error) {
-	path = a.cfg.Env.Abs(a.cfg.Dir, path)
-	for i, t := range a.trees {
-		if name, err = t.Rel(path); err != nil {
-			continue
-		}
-		data, err = t.Read(name, MaxFileBytes)
-		if i > 0 {
-			name = filepath.ToSlash(path)
-		}
-		if !errors.Is(err, tree.ErrOutside) {
-			break
-		}
-	}
+	path = a.env.Abs(a.disk.Policy().Dir(), path)
+	file, err := a.disk.Naming(path).Read(a.ctx, path, MaxFileBytes)
+	name, data = a.disk.Policy().Name(path), file.Data
 	switch {
-	case errors.Is(err, tree.ErrOutside):
-		err = fmt.Errorf("%w %s. Add its directory to includeDirs", err, a.cfg.Dir)
-	case errors.Is(err, tree.ErrMissing):
-		err = fmt.Errorf("%w. A relative path starts from %s", err, a.cfg.Dir)
-	case errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
-		err = fmt.Errorf("%w. Name it in the prompt instead, and Codex will read what it needs", err)
 	case err != nil:
 	case bytes.HasPrefix(data, []byte("\xFF\xFE")), bytes.HasPrefix(data, []byte("\xFE\xFF")):
 		err = errors.New("is UTF-16. Save it as UTF-8")

@@ -1,59 +1,50 @@
 package attach
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/tree"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// ProjectDocs returns the text of the project's AGENTS.md files, less those for
-// whose absolute path skip is true, and says why any other was left out.
-//
-// Codex is kept from loading them itself, because it follows a link anywhere,
-// even to its own environment.
-func ProjectDocs(cfg *config.Config, skip func(path string) bool) (string, error) {
-	docs := cfg.ProjectDocs()
-	if len(docs.Files) == 0 {
-		return "", nil
-	}
-	root, err := tree.Open(docs.Root, cfg.Denied())
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
-	var text strings.Builder
-	var problems []error
-	for _, path := range docs.Files {
-		if target, _ := filepath.EvalSymlinks(path); skip(path) || skip(target) {
-			continue
-		}
-		data, err := readDoc(root, path)
-		if err != nil {
-			problems = append(problems, fmt.Errorf("%q %w", path, err))
-			continue
-		}
-		data = data[:min(len(data), docs.MaxBytes)]
-		docs.MaxBytes -= len(data)
-		fmt.Fprintf(&text, "From %q:\n%s\n", path, strings.ToValidUTF8(strings.TrimPrefix(string(data), "\uFEFF"), "\uFFFD"))
-	}
-	return text.String(), errors.Join(problems...)
-}
+// maxDocBytes limits a file of instructions, of which only the start is sent.
+const maxDocBytes = 16 << 20
 
-func readDoc(root *tree.Tree, path string) ([]byte, error) {
-	name, err := root.Rel(path)
-	if err != nil {
-		return nil, err
-	}
-	// A link to CLAUDE.md is usual. One to .env or .git/config is a trap.
-	if info, err := root.Lstat(name); err == nil && info.Mode().Type() == fs.ModeSymlink {
-		if target, _ := filepath.EvalSymlinks(path); !strings.EqualFold(filepath.Ext(target), ".md") {
-			return nil, errors.New("is a link to something other than a Markdown file")
+// ProjectDocs returns the text of the project's AGENTS.md files, as Codex would choose them if it could read.
+// The warnings say what was left out.
+func ProjectDocs(ctx context.Context, files *snapshot.Snapshot, docs config.Docs) (_ string, warnings []schema.Text) {
+	var text strings.Builder
+	policy, room := files.Policy(), docs.MaxBytes
+	for _, dir := range docs.Dirs {
+		if docs.MaxBytes == 0 || policy.Root(dir) == "" {
+			continue
+		}
+		for _, name := range docs.Names {
+			path := filepath.Join(dir, name)
+			file, err := files.Read(ctx, path, maxDocBytes)
+			if errors.Is(err, snapshot.ErrMissing) || errors.Is(err, snapshot.ErrDirectory) {
+				continue
+			}
+			body := policy.Mask(file.Text().Body)
+			if err == nil && len(body) > room {
+				body, err = strings.ToValidUTF8(body[:room], ""), errors.New("was cut at project_doc_max_bytes")
+			} else if err != nil {
+				body = ""
+			}
+			if err != nil {
+				warnings = append(warnings,
+					schema.Textf("Codex did not get all of the project's instructions: %q %v.", policy.Name(path), err))
+			}
+			if room -= len(body); body != "" {
+				fmt.Fprintf(&text, "From %q:\n%s\n", policy.Name(path), body)
+			}
+			break
 		}
 	}
-	return root.Read(name, MaxFileBytes)
+	return text.String(), warnings
 }

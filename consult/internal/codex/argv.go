@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"crypto/rand"
 	"slices"
 	"strings"
 
@@ -12,55 +13,50 @@ type setting struct{ key, value string }
 
 func off(feature string) setting { return setting{"features." + feature, "false"} }
 
-// lock closes the ways in which Codex can write from outside its sandbox. A
-// Codex that rejects any of them is not used.
+// lock holds the settings that keep Codex from writing or reading by itself. The main wall is not among them:
+// it is the variable that leaves Codex with no place to run a command (see [binary.command]).
+// A Codex that rejects any of them is not used.
 var lock = []setting{
-	// An escalated command runs unsandboxed, and an automatic reviewer can approve it.
-	{"approval_policy", `"never"`},
-	{"approvals_reviewer", `"user"`},
-	// These run the user's programs, or remote tools that write.
-	{"notify", "[]"},
-	off("hooks"), off("shell_snapshot"),
-	off("apps"), off("plugins"), off("skill_mcp_dependency_install"),
+	// These take away the tools that need such a place, and would stop a write if it had one.
+	off("shell_tool"), off("view_image"), {"default_permissions", `":read-only"`}, {"approval_policy", `"never"`},
+	// These run the user's programs, or remote tools.
+	{"notify", "[]"}, off("hooks"), off("apps"), off("plugins"), off("skill_mcp_dependency_install"),
 	// These save files of their own, or spend tokens that are not reported.
-	off("image_generation"), off("memories"), off("goals"), off("multi_agent_v2"),
-	{"agents.enabled", "false"},
-	// The shell would see every variable, keys included.
-	{"shell_environment_policy.inherit", `"core"`},
-	// Codex would follow an AGENTS.md that links to those variables, so the prompt carries that file.
-	{"project_doc_max_bytes", "0"},
+	off("image_generation"), off("memories"), off("goals"), off("multi_agent_v2"), {"agents.enabled", "false"},
 }
 
-// economies only save tokens or time, so one that Codex rejects is left out.
-var economies = []setting{
-	{"skills.bundled.enabled", "false"},
-	{"skills.include_instructions", "false"},
-	{"tools.experimental_request_user_input.enabled", "false"},
+// optional holds the settings that only save tokens or time, so one that Codex rejects is left out.
+var optional = []setting{
+	{"include_permissions_instructions", "false"}, {"include_environment_context", "false"},
+	{"skills.bundled.enabled", "false"}, {"skills.include_instructions", "false"},
+	{"orchestrator.skills.enabled", "false"}, {"tools.experimental_request_user_input.enabled", "false"},
+	// Codex would cut the middle out of a long result, or out of several that were asked for at once.
+	{"tool_output_token_limit", "50000"},
 	off("tool_suggest"), off("sleep_tool"),
 	// Without this, Codex retries an unreachable endpoint for ever.
 	off("unbounded_connection_retries"),
 }
 
-// argv is the one place where a turn's command line is made: first runs,
-// resumes and retries alike.
-func (c *CLI) argv(t Turn, servers map[string]config.Server, files scratch) []string {
-	settings := slices.Concat(lockSettings(t.Config, servers), []setting{
+// argv is the one place where a turn's command line is made: first runs, resumes and retries alike.
+func (b *binary) argv(t Turn, locked []setting, files scratch) []string {
+	settings := slices.Concat(locked, skillsOff(t.Config.Env, t.Prompt), []setting{
 		{"model", quote(string(t.Model))},
 		{"model_reasoning_effort", quote(string(t.Effort))},
 		{"web_search", quote(string(t.WebSearch))},
+		{"model_instructions_file", quote(files.instructions)},
 	})
-	if files.instructions != "" {
-		settings = append(settings, setting{"model_instructions_file", quote(files.instructions)})
-	}
-	for _, s := range economies {
-		if _, rejected := c.rejected.Load(s.key); !rejected {
+	for _, s := range optional {
+		if _, rejected := b.rejected.Load(s.key); !rejected {
 			settings = append(settings, s)
 		}
 	}
-	// Saved allow rules would run a command unsandboxed.
-	args := append([]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd=" + t.Config.Dir}, flags(settings)...)
+	// No command runs, so a broken file of rules for commands need not fail the call.
+	args := append([]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd=" + t.Dir}, flags(settings)...)
 	if files.schema != "" {
 		args = append(args, "--output-schema="+files.schema)
+	}
+	for _, image := range files.images {
+		args = append(args, "--image="+image)
 	}
 	// Every option stands before resume: after it, some are refused, and on
 	// older versions one discards all the others.
@@ -73,13 +69,32 @@ func (c *CLI) argv(t Turn, servers map[string]config.Server, files scratch) []st
 	return append(args, "-")
 }
 
-func lockSettings(cfg *config.Config, servers map[string]config.Server) []setting {
-	return slices.Concat(lock, profileSettings(cfg.Reads), []setting{
-		serversOff(servers),
-		// A project's config could move these into the project.
-		{"sqlite_home", quote(cfg.StateDir)},
-		{"log_dir", quote(cfg.LogDir)},
-	})
+// lockSettings is the whole lock for one project: no MCP server but ours, and nothing of the project's own config.
+func lockSettings(cfg *config.Config, others map[string]config.Server, ours *toolServer) []setting {
+	projects := map[string]string{}
+	for _, dir := range cfg.ProjectKeys() {
+		projects[dir] = `{trust_level="untrusted"}`
+	}
+	servers := map[string]string{ours.name: ours.entry()}
+	for name, server := range others {
+		// Codex refuses an entry that has no transport, so one is given in case
+		// it does not load the file that named the server.
+		entry := map[string]string{"enabled": "false"}
+		switch {
+		case server.URL != "":
+			entry["url"] = `"http://127.0.0.1:0/"`
+		case server.Command != "":
+			entry["command"] = `"false"`
+		}
+		servers[name] = table(entry)
+	}
+	return append(slices.Clip(lock), setting{"projects", table(projects)}, setting{"mcp_servers", table(servers)})
+}
+
+// offline selects a provider that cannot be reached, for a probe that must contact nobody.
+func offline() []setting {
+	name := "offline-" + strings.ToLower(rand.Text())
+	return []setting{{"model_provider", quote(name)}, {"model_providers." + name, `{name="none",base_url="http://127.0.0.1:0"}`}}
 }
 
 func flags(settings []setting) []string {
@@ -93,22 +108,4 @@ func flags(settings []setting) []string {
 		}
 	}
 	return args
-}
-
-// serversOff disables MCP servers, which run outside the sandbox. Codex refuses
-// an entry that has no transport, so one is given in case it does not load the
-// file that named the server.
-func serversOff(servers map[string]config.Server) setting {
-	entries := map[string]string{}
-	for name, server := range servers {
-		entry := map[string]string{"enabled": "false"}
-		switch {
-		case server.URL != "":
-			entry["url"] = `"http://127.0.0.1:0/"`
-		case server.Command != "":
-			entry["command"] = `"false"`
-		}
-		entries[name] = table(entry)
-	}
-	return setting{"mcp_servers", table(entries)}
 }

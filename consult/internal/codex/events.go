@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"strings"
@@ -37,16 +38,20 @@ type item struct {
 	Type    string `json:"type"`
 	Text    string `json:"text"`
 	Phase   string `json:"phase"`
-	Command string `json:"command"`
 	Message string `json:"message"`
 }
 
 // transcript is what a run's events add up to.
 type transcript struct {
 	thread string
-	// answer is the last message that is not commentary.
-	answer     string
-	commentary bool
+	// answer is the last message that is not commentary, unless work followed it.
+	answer string
+	// remarked says that there was a message which is not the answer.
+	remarked bool
+	// compacted says that Codex replaced a part of the conversation with a summary.
+	compacted bool
+	// unsaved is Codex's message if it could not write the thread's file.
+	unsaved string
 	// worked says that the model replied at least once, and so spent tokens.
 	worked     bool
 	reroutedTo schema.Model
@@ -79,9 +84,6 @@ func readTranscript(r io.Reader, progress func(string)) (t transcript, err error
 				progress(e.Message)
 			}
 		case "item.started":
-			if e.Item.Type == "command_execution" {
-				progress("Running a command: " + e.Item.Command)
-			}
 			if e.Item.Type == "web_search" {
 				progress("Searching the web")
 			}
@@ -100,16 +102,34 @@ func readTranscript(r io.Reader, progress func(string)) (t transcript, err error
 
 func (t *transcript) add(it item, progress func(string)) {
 	t.worked = t.worked || it.Type != "error"
-	switch {
-	case it.Type == "agent_message" && it.Phase == "commentary":
-		t.commentary = true
-	case it.Type == "agent_message":
-		t.answer = it.Text
-	case it.Type == "command_execution" || it.Type == "web_search":
+	switch it.Type {
+	case "error":
+		t.notice(it.Message)
+	case "agent_message":
+		if it.Phase == "commentary" {
+			t.remarked = true
+		} else {
+			t.answer = it.Text
+		}
+	case "reasoning":
+	default:
+		// The model used a tool, so what it said before was not its answer.
+		t.remarked, t.answer = t.remarked || t.answer != "", ""
 		progress("Codex is thinking")
-	case it.Type == "error" && strings.HasPrefix(it.Message, "model rerouted: "):
-		_, to, _ := strings.Cut(it.Message, " -> ")
+	}
+}
+
+// notice reads one of Codex's warnings.
+func (t *transcript) notice(message string) {
+	switch {
+	case strings.HasPrefix(message, "model rerouted: "):
+		_, to, _ := strings.Cut(message, " -> ")
 		to, _, _ = strings.Cut(to, " ")
 		t.reroutedTo = schema.Model(to)
+	case strings.HasPrefix(message, "Failed to save the conversation"):
+		_, t.unsaved, _ = strings.Cut(message, "Error: ")
+		t.unsaved = cmp.Or(t.unsaved, message)
+	case strings.Contains(message, "compaction"):
+		t.compacted = true
 	}
 }

@@ -34,7 +34,7 @@ func TestRecordedEvents(t *testing.T) {
 		if err != nil || !got.completed || got.answer != "It says hello." || got.total != (Tokens{200, 20, 40, 10}) {
 			t.Errorf("got %+v, %v", got, err)
 		}
-		consulttest.Contains(t, strings.Join(progress, "\n"), "Reconnecting... 2/5", "Running a command: /bin/bash -lc 'echo hello'")
+		consulttest.Contains(t, strings.Join(progress, "\n"), "Reconnecting... 2/5", "Codex is thinking")
 	}
 	for _, stream := range recorded(t, "quota") {
 		got, _ := readTranscript(bytes.NewReader(stream), func(string) {})
@@ -46,7 +46,7 @@ func TestRecordedEvents(t *testing.T) {
 
 func TestRecordedRollouts(t *testing.T) {
 	for _, rollout := range recorded(t, "rollout") {
-		want := Thread{Dir: "/project/sub", Model: "gpt-5.6-sol", Effort: "high", size: int64(len(rollout)), spent: Tokens{100, 10, 20, 5}, ended: true}
+		want := Thread{Dir: "/project/sub", Model: "gpt-5.6-sol", Effort: "high", spent: Tokens{100, 10, 20, 5}, ended: true}
 		if got := readRollout(bytes.NewReader(rollout)); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
@@ -75,7 +75,7 @@ func FuzzRollout(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, rollout []byte) {
 		next := string(rollout) + "\n" + `{"type":"event_msg","payload":{"type":"task_started"}}`
-		if got := readRollout(strings.NewReader(next)); got.spent != (Tokens{}) || got.ended || got.size != int64(len(next)) {
+		if got := readRollout(strings.NewReader(next)); got.spent != (Tokens{}) || got.ended {
 			t.Errorf("got %+v", got)
 		}
 	})

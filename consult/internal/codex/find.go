@@ -1,5 +1,3 @@
-// Package codex drives the Codex CLI: it finds the binary, locks it to
-// read-only, runs one turn, and explains what came of it.
 package codex
 
 import (
@@ -14,13 +12,23 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// installFix says how to get Codex.
-const installFix = "Install it with `npm install -g @openai/codex`, or set ASK_CODEX_BIN to its path"
+// notInstalled returns a failure that says how to get Codex.
+func notInstalled(format string, args ...any) error {
+	return schema.Failf(schema.CodexMissing, format, args...).
+		WithFix("Install it with `npm install -g @openai/codex`, or set %s to its path", schema.FieldBin)
+}
 
 // systemFolders hold Codex when it is installed for every user.
 var systemFolders = []string{
 	"/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin",
-	"/Applications/Codex.app/Contents/Resources",
+}
+
+// desktopFolders hold Codex inside a macOS app that is installed in a directory.
+func desktopFolders(applications string) []string {
+	chatGPT := filepath.Join(applications, "ChatGPT.app/Contents/Resources")
+	return []string{
+		filepath.Join(chatGPT, "codex-cli/bin"), chatGPT, filepath.Join(applications, "Codex.app/Contents/Resources"),
+	}
 }
 
 // Locate returns the program that the user would run as bin, or as codex if bin
@@ -32,15 +40,17 @@ func Locate(env config.Env, bin string) (string, error) {
 		if found := programIn([]string{filepath.Dir(path)}, filepath.Base(path)); found != "" {
 			return found, nil
 		}
-		return "", schema.Failf(schema.CodexMissing, "ASK_CODEX_BIN is %s, which is not a program that can be run", bin).WithFix(installFix)
+		return "", notInstalled("%s is %s, which is not a program that can be run", schema.FieldBin, bin)
 	}
 	if found := programIn(folders, name); found != "" {
 		return found, nil
 	}
-	if found := programIn(append(userFolders(env), systemFolders...), name); found != "" {
+	folders = slices.Concat(userFolders(env), systemFolders,
+		desktopFolders("/Applications"), desktopFolders(filepath.Join(env.Home(), "Applications")))
+	if found := programIn(folders, name); found != "" {
 		return found, nil
 	}
-	return "", schema.Failf(schema.CodexMissing, "the Codex CLI (%s) is not on PATH or in the usual install folders", name).WithFix(installFix)
+	return "", notInstalled("the Codex CLI (%s) is not on PATH or in the usual install folders", name)
 }
 
 // programIn is [proc.Find] with the extensions that Codex is installed under on Windows.

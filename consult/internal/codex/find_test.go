@@ -40,7 +40,9 @@ func TestNativeBinaryIsFoundFromABarePATH(t *testing.T) {
 		"codex.cmd": {
 			`npm/codex.cmd=endLocal & "%_prog%"  "%dp0%\node_modules\@openai\codex\bin\codex.js" %*`, "npm/" + launcher, "npm/" + nested,
 		},
-		"a user's wrapper": {"lib/" + launcher, "lib/" + nested, `.local/bin/codex=KEY=1 exec "$HOME/lib/` + launcher + `"`},
+		"the desktop app":      {"Applications/ChatGPT.app/Contents/Resources/codex-cli/bin/codex"},
+		"an older desktop app": {"Applications/ChatGPT.app/Contents/Resources/codex"},
+		"a user's wrapper":     {"lib/" + launcher, "lib/" + nested, `.local/bin/codex=KEY=1 exec "$HOME/lib/` + launcher + `"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home, want := t.TempDir(), ""
@@ -48,12 +50,12 @@ func TestNativeBinaryIsFoundFromABarePATH(t *testing.T) {
 				want = install(t, home, entry)
 			}
 			onlySystemFolder(t, filepath.Join(home, "brew/bin"))
-			finder := Finder{}
+			client := Client{}
 			if name == "codex.cmd" {
-				finder.Bin = "~/npm/codex.cmd"
+				client.bin = "~/npm/codex.cmd"
 			}
-			if cli, err := finder.Find(config.Env{"HOME=" + home, "PATH=/nowhere"}); err != nil || cli.Path != want {
-				t.Errorf("found %+v, %v; want %s", cli, err, want)
+			if path, err := client.Path(config.Env{"HOME=" + home, "PATH=/nowhere"}); err != nil || path != want {
+				t.Errorf("found %s, %v; want %s", path, err, want)
 			}
 		})
 	}
@@ -66,11 +68,11 @@ func TestCodexIsNeverTakenFromTheProjectOrRunThroughCmd(t *testing.T) {
 	onlySystemFolder(t, home+"/none")
 	t.Chdir(home)
 	for _, bin := range []string{"", "~/codex.cmd", "~/missing"} {
-		_, err := (&Finder{Bin: bin}).Find(config.Env{"HOME=" + home, "PATH=.:"})
+		_, err := (&Client{bin: bin}).Path(config.Env{"HOME=" + home, "PATH=.:"})
 		if schema.KindOf(err) != schema.CodexMissing {
 			t.Fatalf("%q: got %v", bin, err)
 		}
-		consulttest.Contains(t, err.Error(), "npm install", "ASK_CODEX_BIN")
+		consulttest.Contains(t, err.Error(), "npm install", string(schema.FieldBin))
 	}
 }
 

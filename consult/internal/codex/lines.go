@@ -8,10 +8,10 @@ import (
 	"iter"
 )
 
-// MaxLineBytes limits one event of Codex's, and so one answer.
-const MaxLineBytes = 64 << 20
+// maxLineBytes limits one event of Codex's, and so one answer.
+const maxLineBytes = 64 << 20
 
-var errLongLine = fmt.Errorf("a line is over the limit of %d MiB", MaxLineBytes>>20)
+var errLongLine = fmt.Errorf("a line is over the limit of %d MiB", maxLineBytes>>20)
 
 // lines yields each line of r, valid until the next. Unlike a bufio.Scanner it
 // takes linear time on a long line that arrives in small pieces.
@@ -21,7 +21,7 @@ func lines(r io.Reader) iter.Seq2[[]byte, error] {
 		var line []byte
 		for {
 			chunk, err := reader.ReadSlice('\n')
-			if line = append(line, chunk...); len(line) > MaxLineBytes {
+			if line = append(line, chunk...); len(line) > maxLineBytes {
 				yield(nil, errLongLine)
 				return
 			}

@@ -1,10 +1,10 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"maps"
+	"errors"
 	"regexp"
 	"strings"
 
@@ -14,71 +14,94 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// CheckLock reports whether Codex accepts the whole lock where cfg applies.
-func (c *CLI) CheckLock(ctx context.Context, cfg *config.Config) error {
-	servers := maps.Clone(cfg.Servers)
+const supportedFix = "Update ask-codex-mcp, or install a Codex from " + OldestVersion + " to " + NewestTested
+
+// maxStarts bounds the starts that it takes to agree with Codex on its command line.
+const maxStarts = 10
+
+// errStartAgain says that the command line was corrected before the model saw anything.
+var errStartAgain = errors.New("start again")
+
+func lockFailure(format string, args ...any) *schema.Failure {
+	return schema.Failf(schema.CodexFailed, "cannot keep Codex read-only, so nothing was sent: "+format, args...)
+}
+
+// untilAgreed calls attempt for as long as it returns [errStartAgain], within a bound.
+func untilAgreed(attempt func() error) error {
 	for range maxStarts {
-		if complete, err := c.verifyLock(ctx, cfg, servers); complete || err != nil {
+		if err := attempt(); !errors.Is(err, errStartAgain) {
 			return err
 		}
 	}
-	return errServersStayOn
+	return lockFailure("an MCP server stays enabled").WithFix("Find it with `codex mcp list`, and remove or disable it")
 }
 
-var errServersStayOn = lockFailure("an MCP server stays enabled. Find it with `codex mcp list`, and remove or disable it")
-
-func lockFailure(format string, args ...any) error {
-	return schema.Failf(schema.CodexFailed, "cannot lock Codex to read-only, so nothing was sent: "+format, args...)
+// checkFiles refuses the config files that outrank the lock.
+func checkFiles(cfg *config.Config) error {
+	if key := cfg.Managed.Unsafe; key != "" {
+		return lockFailure("%s sets %s, and outranks our settings", cfg.Managed.Path, key).
+			WithFix("Ask its administrator to remove that setting")
+	}
+	if refusal := checkEnvironments(cfg.Env); refusal != nil {
+		return refusal
+	}
+	return nil
 }
 
-// verifyLock asks Codex which MCP servers are on under the lock. If there are
-// any, it adds them to servers and reports that the lock was not complete.
-func (c *CLI) verifyLock(ctx context.Context, cfg *config.Config, servers map[string]config.Server) (complete bool, err error) {
-	if err := checkManaged(cfg.Managed); err != nil {
-		return false, err
+// confirmLock asks Codex what it made of the lock, since an administrator's requirements can replace any setting
+// without a word. If another MCP server is on, it adds that to others and returns [errStartAgain].
+// disabled is Codex's reason for dropping our own server, if it does.
+func (b *binary) confirmLock(
+	ctx context.Context, cfg *config.Config, dir string, others map[string]config.Server, ours *toolServer,
+) (disabled string, err error) {
+	locked := flags(lockSettings(cfg, others, ours))
+	var features errgroup.Group
+	features.Go(func() error { return b.confirmFeatures(ctx, cfg, dir, locked) })
+	list := b.command(cfg, dir, append([]string{"mcp", "list", "--json"}, locked...)...)
+	out, err := probe(ctx, list)
+	if err := cmp.Or(err, features.Wait()); err != nil {
+		return "", err
 	}
-	var version errgroup.Group
-	version.Go(func() error {
-		_, err := c.Version(ctx, cfg)
-		return err
-	})
-	args := append([]string{"mcp", "list", "--json"}, flags(lockSettings(cfg, servers))...)
-	out, err := c.command(cfg, args...).Output(ctx)
-	// An old version explains any other failure, so it is reported first.
-	if err := version.Wait(); err != nil {
-		return false, err
-	}
-	if ctx.Err() != nil {
-		return false, context.Cause(ctx)
-	} else if err != nil {
-		return false, startFailure(err.Error())
-	}
-	var listed []struct {
+	var servers []struct {
 		Name    string `json:"name"`
 		Enabled *bool  `json:"enabled"`
+		Reason  string `json:"disabled_reason"`
 	}
 	// The output holds the servers' secrets, so no error may quote it.
-	if json.Unmarshal(out, &listed) != nil || listed == nil {
-		return false, lockFailure("`codex mcp list --json` did not print a list. %s", supportedFix)
+	if json.Unmarshal(out, &servers) != nil || servers == nil {
+		return "", lockFailure("`codex mcp list --json` did not print a list").WithFix(supportedFix)
 	}
-	complete = true
-	for _, server := range listed {
-		if server.Enabled == nil || *server.Enabled {
-			complete, servers[server.Name] = false, config.Server{}
+	for _, server := range servers {
+		switch enabled := server.Enabled == nil || *server.Enabled; {
+		case server.Name == ours.name && !enabled:
+			disabled = cmp.Or(server.Reason, "Codex's config")
+		case server.Name != ours.name && enabled:
+			others[server.Name], err = config.Server{}, errStartAgain
 		}
 	}
-	return complete, nil
+	return disabled, err
 }
 
-const supportedFix = "Update ask-codex-mcp, or install a Codex from " + OldestVersion + " to " + NewestTested
-
-// checkManaged refuses an administrator's config that would override the lock.
-// Its sandbox_mode does not: our permission profile wins over that.
-func checkManaged(managed config.Managed) error {
-	for _, s := range append([]setting{{"default_permissions", ""}}, lock...) {
-		value, set := managed.Setting(s.key)
-		if set && fmt.Sprint(value) != strings.Trim(s.value, `"`) {
-			return lockFailure("%s sets %s, and outranks the lock. Ask its administrator to remove that line", managed.File, s.key)
+// confirmFeatures refuses the two features that act outside Codex even when it has no place to run a command.
+func (b *binary) confirmFeatures(ctx context.Context, cfg *config.Config, dir string, locked []string) error {
+	out, err := probe(ctx, b.command(cfg, dir, append([]string{"features", "list"}, locked...)...))
+	if err != nil {
+		return err
+	}
+	states := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		if fields := strings.Fields(line); len(fields) > 1 {
+			states[fields[0]] = fields[len(fields)-1]
+		}
+	}
+	for _, feature := range []string{"hooks", "apps"} {
+		switch states[feature] {
+		case "false":
+		case "true":
+			return lockFailure("an administrator's requirements keep Codex's %s on, and those can change files", feature).
+				WithFix("Ask the administrator to remove `%s = true` from [features], as in %s", feature, cfg.Env.SystemDir())
+		default:
+			return lockFailure("`codex features list` does not say whether %s are off", feature).WithFix(supportedFix)
 		}
 	}
 	return nil
@@ -86,8 +109,8 @@ func checkManaged(managed config.Managed) error {
 
 // rejectedKey returns the setting or flag that stderr says Codex does not know.
 func rejectedKey(stderr string) string {
-	match := regexp.MustCompile("Unknown feature flag: (\\w+)|unknown configuration field `([\\w.-]+)` for -c|unexpected argument '([\\w-]+)").
-		FindStringSubmatch(stderr)
+	match := regexp.MustCompile("Unknown feature flag: (\\w+)|unknown configuration field `([\\w.-]+)` for -c|" +
+		"unexpected argument '([\\w-]+)").FindStringSubmatch(stderr)
 	switch {
 	case match == nil:
 		return ""
@@ -97,13 +120,12 @@ func rejectedKey(stderr string) string {
 	return match[2] + match[3]
 }
 
-// dropEconomies leaves out from now on the economies that stderr rejects, and
-// reports whether there were any.
-func (c *CLI) dropEconomies(stderr string) (dropped bool) {
+// dropRejected leaves out from now on the optional settings that stderr rejects, and reports whether there were any.
+func (b *binary) dropRejected(stderr string) (dropped bool) {
 	key := rejectedKey(stderr)
-	for _, s := range economies {
+	for _, s := range optional {
 		if strings.HasPrefix(s.key+".", key+".") {
-			c.rejected.Store(s.key, true)
+			b.rejected.Store(s.key, true)
 			dropped = true
 		}
 	}

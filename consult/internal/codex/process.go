@@ -11,8 +11,8 @@ import (
 // linger is how long Codex has to exit by itself after its turn.
 const linger = 5 * time.Second
 
-// Process is a running `codex exec`.
-type Process struct {
+// process is a running `codex exec`.
+type process struct {
 	stdin  *io.PipeWriter
 	stdout *io.PipeReader
 	stop   context.CancelFunc
@@ -25,9 +25,9 @@ type Process struct {
 }
 
 // start runs cmd, which waits for its prompt. Once it has exited, cleanUp runs.
-func start(ctx context.Context, cmd proc.Command, cleanUp func()) *Process {
+func start(ctx context.Context, cmd proc.Command, cleanUp func()) *process {
 	own, stop := context.WithCancel(context.WithoutCancel(ctx))
-	p := &Process{stop: stop, detach: context.AfterFunc(ctx, stop), exited: make(chan struct{})}
+	p := &process{stop: stop, detach: context.AfterFunc(ctx, stop), exited: make(chan struct{})}
 	var stdin *io.PipeReader
 	var stdout *io.PipeWriter
 	stdin, p.stdin = io.Pipe()
@@ -45,7 +45,7 @@ func start(ctx context.Context, cmd proc.Command, cleanUp func()) *Process {
 }
 
 // send writes the prompt without waiting. If Codex does not take it, its exit says why.
-func (p *Process) send(prompt string) {
+func (p *process) send(prompt string) {
 	go func() {
 		_, _ = io.WriteString(p.stdin, prompt)
 		_ = p.stdin.Close()
@@ -53,19 +53,16 @@ func (p *Process) send(prompt string) {
 }
 
 // drain discards the remaining output, and stops a process that lingers.
-func (p *Process) drain() {
+func (p *process) drain() {
 	timer := time.AfterFunc(linger, p.stop)
 	defer timer.Stop()
 	_, _ = io.Copy(io.Discard, p.stdout)
 	<-p.exited
 }
 
-// Stop ends the process with all that it started, and waits for that.
-func (p *Process) Stop() {
+// kill ends the process with all that it started, and waits for that.
+func (p *process) kill() {
 	p.stop()
 	_ = p.stdin.Close()
 	p.drain()
 }
-
-// Exited is closed once the process and its temporary files are gone.
-func (p *Process) Exited() <-chan struct{} { return p.exited }

@@ -30,31 +30,38 @@ func ParseThreadID(s string) (id ThreadID, ok bool) {
 	return ThreadID(strings.ToLower(s)), true
 }
 
-// Thread is what a saved thread's rollout file says. That format is Codex's
-// own, so any field may be missing; the zero Thread is one that was not found.
+// Thread is what a saved thread's file says. That format is Codex's own, so any
+// field may be missing; the zero Thread is one that was not found.
 type Thread struct {
 	// Dir is the latest turn's directory; Model and Effort are the first turn's.
 	Dir    string
 	Model  schema.Model
 	Effort schema.Effort
+	// Instructions are the base instructions that it began with, unless those were Codex's own.
+	Instructions string
 
-	path string
-	size int64
 	// spent and ended describe the last turn.
 	spent Tokens
 	ended bool
 }
 
-// ReadThread reads the rollout of a thread in a Codex home.
-func ReadThread(home string, id ThreadID) Thread {
-	return readRolloutFile(findRollout(home, id), 0)
+// ReadThread reads a thread that is saved in a Codex home.
+func ReadThread(home string, id ThreadID) Thread { return rollout{path: findRollout(home, id)}.read() }
+
+// rollout is a place in the file in which Codex saves a thread. Codex calls that file its rollout.
+type rollout struct {
+	path   string
+	offset int64
 }
 
-// Reread returns the thread as it is now.
-func (t Thread) Reread() Thread { return readRolloutFile(t.path, 0) }
-
-// appended reads what was added to the rollout since t was read.
-func (t Thread) appended() Thread { return readRolloutFile(t.path, t.size) }
+// endOfRollout returns the place where a thread's next turn will be written.
+func endOfRollout(home string, id ThreadID) rollout {
+	r := rollout{path: findRollout(home, id)}
+	if info, err := os.Stat(r.path); err == nil {
+		r.offset = info.Size()
+	}
+	return r
+}
 
 func findRollout(home string, id ThreadID) string {
 	sessions := filepath.Join(home, "sessions")
@@ -74,15 +81,14 @@ func findRollout(home string, id ThreadID) string {
 	return ""
 }
 
-func readRolloutFile(path string, offset int64) Thread {
-	file, err := os.Open(path)
+// read returns what the file says from this place on.
+func (r rollout) read() Thread {
+	file, err := os.Open(r.path)
 	if err != nil {
 		return Thread{}
 	}
 	defer file.Close()
-	t := readRollout(io.NewSectionReader(file, offset, 1<<62))
-	t.path, t.size = path, offset+t.size
-	return t
+	return readRollout(io.NewSectionReader(file, r.offset, 1<<62))
 }
 
 func readRollout(r io.Reader) (t Thread) {
@@ -91,10 +97,13 @@ func readRollout(r io.Reader) (t Thread) {
 		if err != nil {
 			return Thread{}
 		}
-		t.size += int64(len(line))
 		// Most lines are long messages, so the type is told from the start alone.
 		is := func(kind string) bool { return bytes.Contains(line[:min(len(line), 200)], []byte(kind)) }
 		switch {
+		case is(`"type":"session_meta"`):
+			if base := decodeRecord(line).Base; base.Provenance.Type == "custom" {
+				t.Instructions = base.Text
+			}
 		case is(`"type":"turn_context"`):
 			if turnContext = append(turnContext[:0], line...); t.Model == "" {
 				first := decodeRecord(line)
@@ -117,6 +126,12 @@ type record struct {
 	Model  schema.Model  `json:"model"`
 	Effort schema.Effort `json:"effort"`
 	Spent  Tokens        `json:"turn_token_usage"`
+	Base   struct {
+		Text       string `json:"text"`
+		Provenance struct {
+			Type string `json:"type"`
+		} `json:"provenance"`
+	} `json:"base_instructions"`
 }
 
 func decodeRecord(line []byte) record {

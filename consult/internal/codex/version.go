@@ -3,12 +3,15 @@ package codex
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -19,50 +22,50 @@ const (
 	NewestTested  = "0.177.4"
 )
 
-// UpdateFix says how to get a newer Codex.
-const UpdateFix = "Update Codex, for example with `npm install -g @openai/codex@latest`"
+const updateFix = "Update Codex, for example with `npm install -g @openai/codex@latest`"
 
-// Version returns Codex's version, or an error if it is older than [OldestVersion].
-func (c *CLI) Version(ctx context.Context, cfg *config.Config) (string, error) {
-	return c.version.get(ctx, func() (string, error) {
-		version := c.packagedVersion()
-		if version == "" {
-			var err error
-			if version, err = c.askVersion(ctx, cfg); err != nil {
+// checkVersion returns Codex's version, or an error if it is older than [OldestVersion].
+func (b *binary) checkVersion(ctx context.Context, cfg *config.Config) (string, error) {
+	return b.version.get(ctx, "", func() (version string, err error) {
+		if version = b.packagedVersion; version == "" {
+			if version, err = b.askVersion(ctx, cfg); err != nil {
 				return "", err
 			}
 		}
 		if compareVersions(version, OldestVersion) < 0 {
-			return "", schema.Failf(schema.CodexFailed,
-				"Codex %s is too old to be locked to read-only; the oldest supported is %s. %s", version, OldestVersion, UpdateFix)
+			return "", schema.Failf(schema.CodexFailed, "Codex %s is too old to be kept read-only; the oldest supported is %s",
+				version, OldestVersion).WithFix(updateFix)
 		}
 		return version, nil
 	})
 }
 
-// packagedVersion reads the manifest that is installed with the binary, which saves a process.
-func (c *CLI) packagedVersion() string {
+// packageDir returns the directory of the package that holds the binary at path.
+func packageDir(path string) string { return filepath.Dir(filepath.Dir(paths.Resolve(path))) }
+
+// packagedVersion reads the manifest that is installed with the binary at path. It returns "" if there is none.
+func packagedVersion(path string) string {
 	var manifest struct {
 		Version    string `json:"version"`
 		Entrypoint string `json:"entrypoint"`
 	}
-	data, _ := os.ReadFile(c.packaged("codex-package.json"))
-	if json.Unmarshal(data, &manifest) != nil || c.packaged(manifest.Entrypoint) != c.Path {
+	data, _ := os.ReadFile(filepath.Join(packageDir(path), "codex-package.json"))
+	if json.Unmarshal(data, &manifest) != nil || filepath.Join(packageDir(path), manifest.Entrypoint) != paths.Resolve(path) {
 		return ""
 	}
 	return manifest.Version
 }
 
-func (c *CLI) askVersion(ctx context.Context, cfg *config.Config) (string, error) {
-	out, err := c.command(cfg, "--version").Output(ctx)
-	if ctx.Err() != nil {
-		return "", err
+func (b *binary) askVersion(ctx context.Context, cfg *config.Config) (string, error) {
+	out, err := probe(ctx, b.command(cfg, "", "--version"))
+	if failure, ok := errors.AsType[*schema.Failure](err); ok {
+		return "", notInstalled("%s does not run: %s", b.path, failure.Cause)
 	} else if err != nil {
-		return "", schema.Failf(schema.CodexMissing, "%s does not run: %s. %s", c.Path, brief(err.Error()), installFix)
+		return "", err
 	}
 	_, version, _ := strings.Cut(string(out), "codex-cli ")
 	if version, _, _ = strings.Cut(version, "\n"); len(versionNumbers(version)) < 3 {
-		return "", schema.Failf(schema.CodexMissing, "%s is not the Codex CLI: its version is %.80q. %s", c.Path, out, installFix)
+		return "", notInstalled("%s is not the Codex CLI: its version is %.80q", b.path, string(out))
 	}
 	return strings.TrimSpace(version), nil
 }

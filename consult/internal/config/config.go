@@ -1,40 +1,38 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// Config is Codex's configuration as it applies in one directory.
+// Config is Codex's configuration as it applies in one directory. It never changes once it is loaded.
 type Config struct {
 	Env Env
-	Dir string
-	// Model and Effort are empty where the config names none.
+	// Model and Effort are empty where no config file names one.
 	Model  schema.Model
 	Effort schema.Effort
 	// Provider is nil for OpenAI's own.
 	Provider *Provider
-	// Servers are the configured MCP servers. Codex may know of more.
+	// Servers are the MCP servers in the user's config. Codex may know of more.
 	Servers map[string]Server
-	Reads   Reads
-	// Managed is an administrator's config, which outranks Codex's command line.
+	// Managed is an administrator's managed_config.toml, which outranks Codex's command line.
 	Managed Managed
-	// StateDir and LogDir are where Codex writes for itself, whatever a project says.
-	StateDir, LogDir string
+	// LoginInKeyring means that the login may be kept where its expiry cannot be read.
+	LoginInKeyring bool
 
-	layers  []layer
-	project []string // see projectDirs
+	dir string
+	// user holds the system's config.toml and then the user's. A later file outranks an earlier one.
+	user []file
+	// administrator holds managed_config.toml and requirements.toml.
+	administrator []file
+	// project holds the config files of a trusted project, outermost first, and earlier what they
+	// were before a change under review. Codex itself is never given either.
+	project, earlier []file
 }
 
 // Provider is a custom model provider.
@@ -51,57 +49,41 @@ type Server struct {
 	Command string `toml:"command"`
 }
 
-// layer is the part of one config.toml that matters here.
-type layer struct {
-	Model        schema.Model        `toml:"model"`
-	Effort       schema.Effort       `toml:"model_reasoning_effort"`
-	Provider     string              `toml:"model_provider"`
-	Providers    map[string]Provider `toml:"model_providers"`
-	Servers      map[string]Server   `toml:"mcp_servers"`
-	Profile      string              `toml:"default_permissions"`
-	Profiles     map[string]profile  `toml:"permissions"`
-	DocFallbacks []string            `toml:"project_doc_fallback_filenames"`
-	DocMaxBytes  *int                `toml:"project_doc_max_bytes"`
-	RootMarkers  *[]string           `toml:"project_root_markers"`
-	StateDir     string              `toml:"sqlite_home"`
-	LogDir       string              `toml:"log_dir"`
-	Projects     map[string]struct {
-		Trust string `toml:"trust_level"`
-	} `toml:"projects"`
+// Managed is what an administrator has set that the consultant cannot undo.
+type Managed struct {
+	Path string
+	// Model answers whatever model is asked for, if it is set.
+	Model schema.Model
+	// Unsafe is a key that lets Codex run a program or obey the project, or "".
+	Unsafe string
 }
 
-// Load reads the config for the absolute directory dir, afresh. A file that it
-// cannot read is an error, since that file may deny paths.
+// Load reads the config for the absolute directory dir. A file that it cannot
+// read is an error, since that file may deny paths.
 func Load(env Env, dir string) (*Config, error) {
-	c := &Config{Env: env, Dir: dir, Servers: map[string]Server{}}
-	if err := c.readLayers(filepath.Join(systemDir(env), "config.toml"), c.UserFile()); err != nil {
-		return nil, err
-	}
-	// A project has no say in these, so they come before its layers.
-	c.Provider, c.project = c.provider(), c.projectDirs()
-	state, log := env.Get("CODEX_SQLITE_HOME"), "log"
-	for _, l := range c.layers {
-		state, log = cmp.Or(l.StateDir, state), cmp.Or(l.LogDir, log)
-	}
-	c.StateDir, c.LogDir = env.Abs(env.CodexHome(), state), env.Abs(env.CodexHome(), log)
-	if err := c.readLayers(c.trustedProjectFiles()...); err != nil {
-		return nil, err
-	}
-	for _, l := range c.layers {
-		c.Model, c.Effort = cmp.Or(l.Model, c.Model), cmp.Or(l.Effort, c.Effort)
-		for name, server := range l.Servers {
-			c.Servers[name] = cmp.Or(c.Servers[name], server)
-		}
+	c := &Config{Env: env, dir: dir, Servers: map[string]Server{}}
+	managed := filepath.Join(env.SystemDir(), "managed_config.toml")
+	if runtime.GOOS == "windows" {
+		managed = filepath.Join(env.CodexHome(), "managed_config.toml")
 	}
 	var err error
-	if c.Managed, err = loadManaged(env); err != nil {
+	if c.user, err = readFiles(filepath.Join(env.SystemDir(), "config.toml"), c.UserFile()); err != nil {
 		return nil, err
 	}
-	if c.Reads, err = c.reads(); err != nil {
+	if c.administrator, err = readFiles(managed, filepath.Join(env.SystemDir(), "requirements.toml")); err != nil {
 		return nil, err
 	}
-	c.denyKeyFiles()
-	return c, nil
+	if c.project, err = readFiles(c.ProjectFiles()...); err != nil {
+		return nil, err
+	}
+	for _, f := range c.user {
+		for name, server := range f.Servers {
+			c.Servers[name] = cmp.Or(c.Servers[name], server)
+		}
+		c.LoginInKeyring = c.LoginInKeyring || f.LoginStore == "keyring" || f.LoginStore == "auto"
+	}
+	c.Provider, c.Managed = c.provider(), c.managed(c.administrator[0])
+	return c, c.chooseModel(c.project)
 }
 
 // UserFile returns the path of the user's config.toml.
@@ -115,58 +97,53 @@ func (c *Config) KeyVariable() string {
 	return "CODEX_API_KEY"
 }
 
-func systemDir(env Env) string {
-	if runtime.GOOS == "windows" {
-		return filepath.Join(cmp.Or(env.Get("ProgramData"), `C:\ProgramData`), "OpenAI", "Codex")
-	}
-	return "/etc/codex"
+// WithKey returns a config in which Codex gives the provider this key.
+func (c *Config) WithKey(key string) *Config {
+	keyed := *c
+	keyed.Env = c.Env.With(c.KeyVariable(), key)
+	return &keyed
 }
 
-func (c *Config) readLayers(paths ...string) error {
-	for _, path := range paths {
-		l, err := readTOML[layer](path)
-		if err != nil {
-			return err
+// chooseModel takes the model and the effort from the user's files, and then from a project's.
+func (c *Config) chooseModel(project []file) error {
+	c.Model, c.Effort = "", ""
+	for _, f := range slices.Concat(c.user, project) {
+		if err := cmp.Or(f.Model.Validate(), f.Effort.Validate()); err != nil {
+			return unreadable(f.path, err)
 		}
-		c.layers = append(c.layers, l)
+		c.Model, c.Effort = cmp.Or(f.Model, c.Model), cmp.Or(f.Effort, c.Effort)
 	}
 	return nil
 }
 
 func (c *Config) provider() *Provider {
-	var p Provider
-	for _, l := range c.layers {
-		p.ID = cmp.Or(l.Provider, p.ID)
+	files := slices.Concat(c.user, c.administrator)
+	var id string
+	for _, f := range files {
+		id = cmp.Or(f.Provider, id)
 	}
-	if p.ID == "" || p.ID == "openai" {
+	if id == "" || id == "openai" {
 		return nil
 	}
-	for _, l := range slices.Backward(c.layers) {
-		if defined, ok := l.Providers[p.ID]; ok {
-			defined.ID = p.ID
-			return &defined
-		}
+	var provider Provider
+	for _, f := range files {
+		provider = cmp.Or(f.Providers[id], provider)
 	}
-	return &p
+	provider.ID = id
+	return &provider
 }
 
-// readTOML returns the zero T for a file that does not exist. Its errors give
-// a position and never the text there, which may be a key.
-func readTOML[T any](path string) (T, error) {
-	var v T
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return v, nil
+func (c *Config) managed(f file) Managed {
+	m := Managed{Path: f.path, Model: f.Model}
+	if len(f.Notify) > 0 {
+		m.Unsafe = "notify"
 	}
-	if err == nil {
-		err = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &v)
+	for _, dir := range c.ProjectKeys() {
+		for path, project := range f.Projects {
+			if project.Trust == trusted && paths.Fold(path) == paths.Fold(dir) {
+				m.Unsafe = "projects"
+			}
+		}
 	}
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := syntax.Position()
-		err = fmt.Errorf("line %d, column %d: %w", line, column, err)
-	}
-	if err != nil {
-		return v, schema.Failf(schema.CodexFailed, "cannot read Codex's config %s: %v. Correct that file", path, err)
-	}
-	return v, nil
+	return m
 }

@@ -1,39 +1,28 @@
 package config
 
-import (
-	"path/filepath"
-	"slices"
-)
-
-// ProjectDocs are the AGENTS.md files that Codex would load.
-type ProjectDocs struct {
-	// Root is the project's, and Files lie below it, outermost first.
-	Root  string
-	Files []string
-	// MaxBytes limits them all together.
+// Docs says how Codex finds a project's instructions, such as AGENTS.md.
+type Docs struct {
+	// Dirs are searched from the project's root down. Of Names, the first that a directory has counts.
+	Dirs, Names []string
+	// MaxBytes limits them all together. It is 0 if the user has turned them off, or distrusts the project.
 	MaxBytes int
 }
 
-// ProjectDocs finds the first such file in each directory from the project's root down to ours.
-func (c *Config) ProjectDocs() ProjectDocs {
-	docs := ProjectDocs{Root: c.project[0], MaxBytes: 32 << 10}
+// Docs returns the user's settings for project instructions. A project has no say in them.
+func (c *Config) Docs() Docs {
+	docs := Docs{Dirs: c.projectDirs(), MaxBytes: 32 << 10}
 	var fallbacks []string
-	for _, l := range c.layers {
-		if l.DocMaxBytes != nil {
-			docs.MaxBytes = *l.DocMaxBytes
+	for _, f := range c.user {
+		if f.DocMaxBytes != nil {
+			docs.MaxBytes = max(*f.DocMaxBytes, 0)
 		}
-		if l.DocFallbacks != nil {
-			fallbacks = l.DocFallbacks
+		if f.DocFallbacks != nil {
+			fallbacks = f.DocFallbacks
 		}
 	}
-	if docs.MaxBytes <= 0 || c.trust(c.project[len(c.project)-1]) == "untrusted" {
-		return docs
-	}
-	names := append([]string{"AGENTS.override.md", "AGENTS.md"}, fallbacks...)
-	for _, dir := range c.project {
-		if i := slices.IndexFunc(names, func(name string) bool { return exists(filepath.Join(dir, name)) }); i >= 0 {
-			docs.Files = append(docs.Files, filepath.Join(dir, names[i]))
-		}
+	docs.Names = append([]string{"AGENTS.override.md", "AGENTS.md"}, fallbacks...)
+	if c.trust(docs.Dirs[len(docs.Dirs)-1], docs.Dirs[0]) == untrusted {
+		docs.MaxBytes = 0
 	}
 	return docs
 }

@@ -1,8 +1,9 @@
 // Package config reads what the consultant must know of a user's Codex set-up:
-// its home, provider, MCP servers, secrets and the paths that it may not read.
+// its home, model, provider, keys, MCP servers and the paths that it denies.
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -63,4 +64,12 @@ func (e Env) Abs(base, path string) string {
 		return abs
 	}
 	return path
+}
+
+// SystemDir returns the directory of the config that holds for every user of the machine.
+func (e Env) SystemDir() string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(cmp.Or(e.Get("ProgramData"), `C:\ProgramData`), "OpenAI", "Codex")
+	}
+	return "/etc/codex"
 }

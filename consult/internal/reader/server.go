@@ -29,6 +29,8 @@ type Options struct {
 	Progress func(activity string)
 	// Run runs a command in a sandbox, and returns its output with the exit code. With nil, run is not offered.
 	Run func(ctx context.Context, command string) (output string, err error)
+	// Admit, if it is set, may turn away a request that has the right token, by its headers.
+	Admit func(http.Header) bool
 	// Logger gets each call's tool, time and output size at debug level, and never its arguments or text.
 	Logger *slog.Logger
 }
@@ -113,6 +115,8 @@ func (s *Server) authorize(next http.Handler) http.Handler {
 			http.NotFound(w, r)
 		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.Token)) != 1:
 			http.Error(w, "wrong token", http.StatusUnauthorized)
+		case s.options.Admit != nil && !s.options.Admit(r.Header):
+			http.Error(w, "not admitted", http.StatusBadRequest)
 		default:
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r.Context())))
 		}

@@ -1,10 +1,8 @@
-package consult
+package codex
 
 import (
 	"context"
 	"sync"
-
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 )
 
 // threadQueue runs the turns of each thread one after another, since Codex
@@ -12,16 +10,16 @@ import (
 type threadQueue struct {
 	mu sync.Mutex
 	// last is closed when the last in each thread's line has left.
-	last map[codex.ThreadID]chan struct{}
+	last map[ThreadID]chan struct{}
 }
 
 // enter waits for a thread's earlier turns, calling waiting first if there are any.
 // It returns the function by which to leave.
-func (q *threadQueue) enter(ctx context.Context, id codex.ThreadID, waiting func()) (func(), error) {
+func (q *threadQueue) enter(ctx context.Context, id ThreadID, waiting func()) (func(), error) {
 	mine := make(chan struct{})
 	q.mu.Lock()
 	if q.last == nil {
-		q.last = map[codex.ThreadID]chan struct{}{}
+		q.last = map[ThreadID]chan struct{}{}
 	}
 	ahead := q.last[id]
 	q.last[id] = mine
@@ -48,15 +46,4 @@ func (q *threadQueue) enter(ctx context.Context, id codex.ThreadID, waiting func
 		}()
 		return nil, context.Cause(ctx)
 	}
-}
-
-// takeSlot waits until another run may start.
-func (c *call) takeSlot(ctx context.Context) (release func(), err error) {
-	if !c.slots.TryAcquire(1) {
-		c.progress("Queued behind other calls")
-		if c.slots.Acquire(ctx, 1) != nil {
-			return nil, context.Cause(ctx)
-		}
-	}
-	return func() { c.slots.Release(1) }, nil
 }

@@ -1,0 +1,44 @@
+package codex
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
+)
+
+// skillDepth is how far below a folder of skills Codex looks for one.
+const skillDepth = 6
+
+// skillsOff disables the user's skills. Codex adds a skill to any prompt that has $NAME in it, as a
+// shell script under review may, or a Markdown link from a $ to the skill's file.
+func skillsOff(env config.Env, prompt string) []setting {
+	if !strings.Contains(prompt, "$") {
+		return nil
+	}
+	var entries []string
+	visited := map[string]bool{}
+	var visit func(dir string, depth int)
+	visit = func(dir string, depth int) {
+		// Skills are often links to a checkout elsewhere.
+		if dir = paths.Resolve(dir); visited[dir] || depth > skillDepth {
+			return
+		}
+		visited[dir] = true
+		children, _ := os.ReadDir(dir)
+		for _, child := range children {
+			switch path := filepath.Join(dir, child.Name()); {
+			case strings.EqualFold(child.Name(), "SKILL.md"):
+				entries = append(entries, "{enabled=false,path="+quote(path)+"}")
+			case !child.Type().IsRegular() && !strings.HasPrefix(child.Name(), "."):
+				visit(path, depth+1)
+			}
+		}
+	}
+	for _, dir := range []string{filepath.Join(env.Home(), ".agents"), env.CodexHome(), env.SystemDir()} {
+		visit(filepath.Join(dir, "skills"), 0)
+	}
+	return []setting{{"skills.config", "[" + strings.Join(entries, ",") + "]"}}
+}

@@ -1,0 +1,47 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joho/godotenv"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/login"
+)
+
+// variablesFile, in Codex's home, sets variables for Codex.
+const variablesFile = ".env"
+
+// LoginFile returns the path of the file in which Codex keeps its login.
+func (c *Config) LoginFile() string { return filepath.Join(c.Env.CodexHome(), login.FileName) }
+
+// Variable returns a variable as Codex sees it: the .env in its home can set any but its own.
+func (c *Config) Variable(name string) string {
+	if strings.HasPrefix(name, "CODEX_") {
+		return c.Env.Get(name)
+	}
+	fromFile, _ := godotenv.Read(filepath.Join(c.Env.CodexHome(), variablesFile)) // It is usually absent.
+	return cmp.Or(fromFile[name], c.Env.Get(name))
+}
+
+// Keys collects Codex's keys from the environment, the config and the login file.
+func (c *Config) Keys() access.Keys {
+	stored, _ := login.Read(c.LoginFile()) // A login that cannot be read is Codex's to report.
+	keys := access.Keys{
+		stored.APIKey, stored.IDToken, stored.AccessToken, stored.RefreshToken,
+		c.Env.Get("CODEX_API_KEY"), c.Variable("OPENAI_API_KEY"), c.Env.Get("CODEX_ACCESS_TOKEN"),
+	}
+	for _, f := range slices.Concat(c.user, c.administrator) {
+		for _, provider := range f.Providers {
+			keys = append(keys, provider.BearerToken)
+			if provider.EnvKey != "" {
+				keys = append(keys, c.Env.Get(provider.EnvKey), c.Variable(provider.EnvKey))
+			}
+		}
+	}
+	slices.SortFunc(keys, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return keys
+}
