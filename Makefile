@@ -3,14 +3,14 @@ LINT_VERSION := v2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 REVIEWDOG_VERSION := v0.20.3
 REVIEWDOG := .tools/reviewdog-$(REVIEWDOG_VERSION)/reviewdog
+GORELEASER_VERSION := v2.17.0
+GORELEASER := .tools/goreleaser-$(GORELEASER_VERSION)/goreleaser
 LDFLAGS := -s -w -X github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/program.version=$(VERSION)
-BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
-PROGRAMS := ./cmd/ask-codex-mcp ./cmd/codex-security-cloud-mcp
 
 .PHONY: build tools try test lint bench soak fuzz dist clean
 
 build:
-	$(BUILD) -o bin/ $(PROGRAMS)
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/ask-codex-mcp ./cmd/codex-security-cloud-mcp
 
 # Each folder of testdata/tools pins npm packages, which are installed under .tools.
 .tools/%/installed: testdata/tools/%/package.json testdata/tools/%/package-lock.json
@@ -56,17 +56,15 @@ fuzz:
 		done; \
 	done
 
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+$(GORELEASER):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
 
-dist:
+# Only the archives and their checksums are left in dist.
+dist: $(GORELEASER)
 	rm -rf dist
-	set -e; for platform in $(PLATFORMS); do \
-		os=$${platform%/*} arch=$${platform#*/}; name=ask-codex-mcp_$(VERSION)_$${os}_$$arch; \
-		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ $(PROGRAMS); \
-		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
-		go run ./cmd/internal/pack dist/$$name; \
-		rm -r dist/$$name; \
-	done
+	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' $(GORELEASER) release --snapshot
+	mv dist/work/*.tar.gz dist/work/*.zip dist/work/checksums.txt dist
+	rm -r dist/work
 
 clean:
 	rm -rf bin dist .tools

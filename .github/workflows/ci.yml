@@ -21,7 +21,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - name: Let Codex's sandbox start
+      # Only the tests of the `run` tool need this. Reading a project needs no sandbox.
+      - name: Allow user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...

@@ -22,6 +22,7 @@ jobs:
         with:
           go-version: "1.26"
           check-latest: true
+      # This installs the pinned goreleaser, and leaves the archives and checksums.txt in dist.
       - run: make dist VERSION="$GITHUB_REF_NAME"
       - run: gh release create "$GITHUB_REF_NAME" dist/* --notes-file CHANGELOG.md
         env:
