@@ -31,7 +31,7 @@ func Context() context.Context {
 	ctx, stop := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup, it must stay ignored.
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	// SIGPIPE also comes from a child that closed its stdin, so it ends nothing.

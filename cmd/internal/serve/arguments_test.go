@@ -4,17 +4,19 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
 type sample struct {
-	Text    string        `json:"text"`
-	Session *string       `json:"session,omitempty"`
-	Effort  schema.Effort `json:"effort,omitempty"`
-	List    []string      `json:"list,omitempty"`
-	Flag    bool          `json:"flag,omitempty"`
-	Limit   int           `json:"limit,omitempty" jsonschema:"minimum=1,maximum=100"`
+	Text    string           `json:"text"`
+	Session *string          `json:"session,omitempty"`
+	Search  schema.WebSearch `json:"search,omitempty"`
+	List    []string         `json:"list,omitempty"`
+	Flag    bool             `json:"flag,omitempty"`
+	Limit   int              `json:"limit,omitempty" jsonschema:"minimum=1,maximum=100"`
 	Config  struct {
 		Model string `json:"model,omitempty"`
 	} `json:"config,omitzero"`
@@ -22,23 +24,30 @@ type sample struct {
 
 // repairs maps arguments to what they decode to, or to a part of their error.
 var repairs = map[string]string{
-	`{"text":"t","session":null,"effort":null,"list":null,"flag":null,"config":null}`:  `{"text":"t"}`,
-	`{"text":"t","session":"","effort":"","list":"","flag":"","limit":"","config":""}`: `{"text":"t","session":""}`,
-	`{"text":"[1]","list":"[\"a\",\"b\"]","flag":"true","limit":"7"}`:                  `{"text":"[1]","list":["a","b"],"flag":true,"limit":7}`,
-	`{"text":"t","list":"[id].tsx","config":"{\"model\":\"m\"}"}`:                      `{"text":"t","list":["[id].tsx"],"config":{"model":"m"}}`,
-	`{ "te\u0078t" : "\u00e9\n\"\ud83d\ude00" , "effort" : "l\u006fw" }`:               `{"text":"é\n\"😀","effort":"low"}`,
-	`{"text":"t","list":"2027"}`:          `{"text":"t","list":["2027"]}`,
-	`{"text":"t","list":["",null,"a"]}`:   `{"text":"t","list":["a"]}`,
-	`{"Text":"t"}`:                        `unknown argument "Text"; the valid names are text, session, effort, list, flag, limit, config`,
-	`{"text":"t","config":{"sandbox":1}}`: `config: unknown argument "sandbox"; the valid names are model`,
-	`{"text":null}`:                       "text is required",
-	`{"text":7}`:                          "text: must be a JSON string",
-	`{"text":"t","flag":"yes"}`:           "flag: must be a JSON boolean",
-	`{"text":"t","list":["a",1]}`:         "list: item 2: must be a JSON string",
-	`{"text":"t","effort":"hard"}`:        `effort: "hard" is not one of minimal, low`,
-	`{"text":"t","limit":101}`:            "limit: must be at most 100",
-	`{"text":"t","limit":1.5}`:            "limit: must be a JSON integer",
-	`[]`:                                  "must be a JSON object",
+	`{"text":"t","session":null,"search":null,"list":null,"flag":null,"config":null}`: `{"text":"t"}`,
+
+	`{"text":"t","session":"","search":"","list":"","flag":"","limit":""}`: `{"text":"t","session":""}`,
+
+	`{"text":"[1]","list":"[\"a\",\"b\"]"}`:      `{"text":"[1]","list":["a","b"]}`,
+	`{"text":"t","flag":"true","limit":"7"}`:     `{"text":"t","flag":true,"limit":7}`,
+	`{"text":"t","config":"{\"model\":\"m\"}"}`:  `{"text":"t","config":{"model":"m"}}`,
+	`{"text":"t","config":""}`:                   `{"text":"t"}`,
+	`{ "te\u0078t" : "\u00e9\n\"\ud83d\ude00" }`: `{"text":"é\n\"😀"}`,
+	`{"text":"t","wait_for_previous":true}`:      `{"text":"t"}`,
+	`{"text":"t","wait_for_next":true}`:          `unknown argument "wait_for_next"`,
+	`{"text":"t","list":"[id].tsx"}`:             `{"text":"t","list":["[id].tsx"]}`,
+	`{"text":"t","list":"2027"}`:                 `{"text":"t","list":["2027"]}`,
+	`{"text":"t","list":["",null,"a"]}`:          `{"text":"t","list":["a"]}`,
+	`{"Text":"t"}`:                               `unknown argument "Text"; the valid names are text, session`,
+	`{"text":"t","config":{"sandbox":1}}`:        `config: unknown argument "sandbox"; the valid names are model`,
+	`{"text":null}`:                              "text is required",
+	`{"text":7}`:                                 "text: must be a JSON string",
+	`{"text":"t","flag":"yes"}`:                  "flag: must be a JSON boolean",
+	`{"text":"t","list":["a",1]}`:                "list: item 2: must be a JSON string",
+	`{"text":"t","search":"all"}`:                `search: "all" is not one of disabled, cached`,
+	`{"text":"t","limit":101}`:                   "limit: must be at most 100",
+	`{"text":"t","limit":1.5}`:                   "limit: must be a JSON integer",
+	`[]`:                                         "must be a JSON object",
 }
 
 func TestArgumentRepair(t *testing.T) {
@@ -64,8 +73,9 @@ func FuzzArgumentRepair(f *testing.F) {
 			return
 		}
 		second, err := decodeArguments[sample](json.RawMessage(consulttest.JSON(first)), s)
-		if err != nil || consulttest.JSON(first) != consulttest.JSON(second) || first.Effort.Validate() != nil || first.Limit > 100 {
-			t.Errorf("%+v became %+v, %v", first, second, err)
-		}
+		assert.NoError(t, err)
+		assert.Equal(t, first, second)
+		assert.NoError(t, first.Search.Validate())
+		assert.True(t, first.Limit <= 100)
 	})
 }

@@ -3,6 +3,7 @@ package serve_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"strings"
@@ -39,6 +40,11 @@ func start(t *testing.T) (io.WriteCloser, io.ReadCloser) {
 				return "unanswered", nil
 			}
 			return root, err
+		}),
+		tool("endless", func(ctx context.Context, call *serve.Call) (string, error) {
+			<-ctx.Done()
+			call.Progress("Stopping")
+			return "", ctx.Err()
 		}),
 		tool("slow", func(_ context.Context, call *serve.Call) (string, error) {
 			call.Progress("Reading")
@@ -89,7 +95,12 @@ func TestRootIsAskedForOnEveryCall(t *testing.T) {
 		in, out := start(t)
 		s := servetest.Connect(t, &mcp.IOTransport{Reader: out, Writer: in}, protocol)
 		for uri, want := range map[string]string{
-			"file:///work/my%20caf%C3%A9/": "/work/my café", "file://localhost/b": "/b", "file:///100%/c#": "/100%/c#", "https://example.com/a": "",
+			"file:///work/my%20caf%C3%A9/": "/work/my café",
+			"file://localhost/b":           "/b",
+			"file:///100%/c#":              "/100%/c#",
+			"/a bare/path%20/":             "/a bare/path%20",
+			"relative/path":                "",
+			"https://example.com/a":        "",
 		} {
 			s.Client.AddRoots(&mcp.Root{URI: uri})
 			if got := s.Call("root", anyWord).Field("word"); got != want {
@@ -120,6 +131,26 @@ func TestHeartbeat(t *testing.T) {
 			} else if !strings.Contains(line, "at last") {
 				ct.Contains(t, line, `"progressToken":"p"`, "Reading")
 			}
+		}
+	})
+}
+
+func TestACancelledCallGetsNoReply(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, out := start(t)
+		wire := servetest.Open(t, in, out, "{}")
+		wire.Send(servetest.CallLine(1, "endless", anyWord, true))
+		wire.Send(strings.Replace(servetest.CallLine(1, "slow", anyWord, false), `"id":1`, `"id":"one"`, 1))
+		synctest.Wait()
+		wire.Send(servetest.CancelLine(1))
+		wire.Send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"one"}}`)
+		wire.Send(servetest.CancelLine(2))
+		<-time.After(time.Hour)
+
+		// Neither a cancelled id nor one that was cancelled before its use is lost to later calls.
+		for id := range 3 {
+			wire.Send(servetest.CallLine(id, "hello", anyWord, false))
+			ct.Contains(t, wire.Receive(), fmt.Sprintf(`"id":%d`, id), `"hello"`)
 		}
 	})
 }

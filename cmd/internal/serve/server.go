@@ -1,6 +1,6 @@
 // Package serve is the MCP plumbing of both programs. It adds to the SDK what
-// real clients need: forgiving arguments, roots under both protocol
-// generations, a heartbeat, and a connection that survives a bad line or a panic.
+// real clients need: forgiving arguments, roots under both generations of the
+// protocol, regular progress, and a connection that survives a bad line or a panic.
 package serve
 
 import (

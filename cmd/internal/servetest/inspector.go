@@ -12,7 +12,8 @@ import (
 // It wants a success with no warning, and returns the output.
 func Inspect(t testing.TB, dir string, env []string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command(consulttest.Tool(t, "clients/node_modules/.bin/mcp-inspector"), append([]string{"--cli"}, args...)...)
+	inspector := consulttest.Tool(t, "clients/node_modules/.bin/mcp-inspector")
+	cmd := exec.Command(inspector, append([]string{"--cli"}, args...)...)
 	cmd.Dir, cmd.Env = dir, env
 	for _, variable := range env {
 		cmd.Args = append(cmd.Args, "-e", variable)

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
-	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -37,10 +36,11 @@ type Session struct {
 // Connect opens a session that ends with the test. An empty protocol means the latest.
 func Connect(t testing.TB, transport mcp.Transport, protocol string) *Session {
 	t.Helper()
-	s := &Session{Client: mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil), Tools: map[string]*mcp.Tool{}, t: t}
-	var err error
-	s.ClientSession, err = s.Client.Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
-	assert.NoError(s.t, err)
+	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
+	options := &mcp.ClientSessionOptions{ProtocolVersion: protocol}
+	session, err := client.Connect(context.Background(), transport, options)
+	assert.NoError(t, err)
+	s := &Session{ClientSession: session, Client: client, Tools: map[string]*mcp.Tool{}, t: t}
 	t.Cleanup(func() { _ = s.Close() })
 	for tool, err := range s.ClientSession.Tools(t.Context(), nil) {
 		assert.NoError(s.t, err)
@@ -114,9 +114,7 @@ func (s *Session) MatchSnapshots(folder string, tools ...string) {
 		}
 		want, err := os.ReadFile(path)
 		assert.NoError(s.t, err)
-		if diff := cmp.Diff(string(want), got); diff != "" {
-			s.t.Errorf("%s changed; if that is meant, run with UPDATE_SNAPSHOTS=1 (-want +got):\n%s", name, diff)
-		}
+		assert.Equal(s.t, string(want), got, "%s changed; if that is meant, run with UPDATE_SNAPSHOTS=1", name)
 		consulttest.Lacks(s.t, got, `"$ref"`, `"type": [`, `"null"`, `"default"`)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Wire is a client that writes its own lines, so that it can misbehave.
+// Wire is a client that writes raw lines of JSON-RPC, so that it can misbehave.
 type Wire struct {
 	in  io.Writer
 	out *bufio.Reader
@@ -40,7 +40,8 @@ func CallLine(id int, tool, args string, progress bool) string {
 	if progress {
 		meta = `,"_meta":{"progressToken":"p"}`
 	}
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s%s}}`, id, tool, args, meta)
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s%s}}`,
+		id, tool, args, meta)
 }
 
 // CancelLine is the line that cancels a call.

@@ -83,7 +83,8 @@ func (a Agent) Request(r consult.Request) consult.Request {
 func (a Agent) check() (key string, err error) {
 	var searchErr error
 	if a.Effort == schema.Minimal && cmp.Or(a.WebSearch, schema.NoSearch) != schema.NoSearch {
-		searchErr = fmt.Errorf("the API does not allow web search at minimal effort. Use low or more, or %s", schema.NoSearch)
+		searchErr = fmt.Errorf("the API does not allow web search at minimal effort. "+
+			"Use low or more, or %s", schema.NoSearch)
 	}
 	for _, fault := range []struct {
 		key string
@@ -104,7 +105,8 @@ func checkName(name string) error {
 		return fmt.Errorf("%q is the name of a built-in tool. Use another, such as %s_agent", name, toolName(name))
 	}
 	if !regexp.MustCompile(`^[\w-]+$`).MatchString(name) || len(name) > maxNameLength {
-		return fmt.Errorf("%.80q is not a tool name. Use up to %d letters, digits and underscores, as in %s", name, maxNameLength, toolName(name))
+		return fmt.Errorf("%.80q is not a tool name. Use up to %d letters, digits and underscores, as in %s",
+			name, maxNameLength, toolName(name))
 	}
 	return nil
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// MaxOptionBytes limits an option of an [Order], which must fit in a variable on every system.
-const MaxOptionBytes = 32_000
+// maxOptionBytes limits an option of an [Order], which must fit in a variable on every system.
+const maxOptionBytes = 32_000
 
 // Order describes an agent to be designed.
 type Order struct {
@@ -26,7 +26,7 @@ type Order struct {
 	Name               string           `json:"name,omitempty" jsonschema_description:"The server's name. Default: made from the description."`
 	ToolName           string           `json:"toolName,omitempty" jsonschema_description:"Default: made from the name."`
 	Model              schema.Model     `json:"model,omitempty"`
-	Effort             schema.Effort    `json:"effort,omitempty"`
+	Effort             schema.Effort    `json:"effort,omitempty" jsonschema_description:"Such as low, medium, high or xhigh."`
 	Instructions       string           `json:"instructions,omitempty" jsonschema_description:"Replaces the default instructions."`
 	AppendInstructions string           `json:"appendInstructions,omitempty" jsonschema_description:"Is added to the instructions."`
 	Cwd                string           `json:"cwd,omitempty"`
@@ -50,7 +50,7 @@ func Design(o Order) (Blueprint, error) {
 	if strings.TrimSpace(o.Description) == "" {
 		return Blueprint{}, errors.New("description is empty. Say what the agent is for")
 	}
-	if len(o.APIKey) >= 8 { // a shorter one is a placeholder
+	if len(o.APIKey) >= 8 { // A shorter one is a placeholder.
 		for _, text := range []*string{&o.Description, &o.Name, &o.ToolName, &o.Instructions, &o.AppendInstructions} {
 			*text = strings.ReplaceAll(*text, o.APIKey, "[redacted]")
 		}
@@ -69,15 +69,19 @@ func Design(o Order) (Blueprint, error) {
 	if key, err := a.check(); err != nil {
 		return Blueprint{}, settings.Named(cmp.Or(key, "toolName"), err)
 	}
-	server := cmp.Or(o.Name, strings.ReplaceAll(a.Name, "_", "-"))
+	serverName := cmp.Or(o.Name, strings.ReplaceAll(a.Name, "_", "-"))
 	b := Blueprint{Tools: a.ToolNames()}
-	env := map[string]string{"CODEX_SERVER_NAME": server, "CODEX_TOOL_NAME": a.Name, "CODEX_DESCRIPTION": a.Description}
+	env := map[string]string{
+		"CODEX_SERVER_NAME": serverName, "CODEX_TOOL_NAME": a.Name, "CODEX_DESCRIPTION": a.Description,
+	}
 	b.Unset = a.addOptions(env)
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if value := env[name]; len(value) > MaxOptionBytes || strings.Contains(value, "\x00") {
-			return Blueprint{}, fmt.Errorf("the text for %s cannot be a variable. Keep it under %d bytes, with no NUL", name, MaxOptionBytes)
+		if value := env[name]; len(value) > maxOptionBytes || strings.Contains(value, "\x00") {
+			return Blueprint{}, fmt.Errorf("the text for %s cannot be a variable. "+
+				"Keep it under %d bytes, with no NUL", name, maxOptionBytes)
 		} else if strings.Contains(value, "${") {
-			b.Notes = append(b.Notes, name+" holds ${, which some clients expand in .mcp.json. The TOML form keeps it as it is.")
+			b.Notes = append(b.Notes, name+" holds ${, which some clients expand in .mcp.json. "+
+				"The TOML form keeps it as it is.")
 		}
 	}
 	if o.APIKey == "" {
@@ -85,16 +89,16 @@ func Design(o Order) (Blueprint, error) {
 	} else {
 		a.APIKeyEnv = "CODEX_KEY_" + strings.ToUpper(a.Name)
 		env["CODEX_API_KEY"] = "${" + a.APIKeyEnv + "}"
-		b.Notes = append(b.Notes, "The key is in neither form. Set the variable "+a.APIKeyEnv+" to it before the client starts.")
+		b.Notes = append(b.Notes,
+			"The key is in neither form. Set the variable "+a.APIKeyEnv+" to it before the client starts.")
 	}
-	entry, err := clients.NewEntry(env, "agents")
+	server, err := clients.NewServer(serverName, env, "agents")
 	if err != nil {
 		return Blueprint{}, err
 	}
-	mcpJSON, jsonErr := json.MarshalIndent(clients.File{MCPServers: map[string]clients.Entry{server: entry}}, "", "  ")
-	table, tomlErr := toml.Marshal(a)
-	b.MCPJSON, b.TOML = string(mcpJSON), "[agents."+a.Name+"]\n"+string(table)
-	return b, cmp.Or(jsonErr, tomlErr)
+	table, err := toml.Marshal(a)
+	b.MCPJSON, b.TOML = clients.MCPJSON(server), "[agents."+a.Name+"]\n"+string(table)
+	return b, err
 }
 
 // derivedName makes a short tool name of a text's first words.
@@ -116,7 +120,7 @@ func (a Agent) addOptions(env map[string]string) (unset []string) {
 	}
 	dirs := strings.Join(a.AdditionalDirs, ",")
 	if strings.Contains(strings.Join(a.AdditionalDirs, ""), ",") {
-		array, _ := json.Marshal(a.AdditionalDirs) // strings always marshal
+		array, _ := json.Marshal(a.AdditionalDirs) // Strings always marshal.
 		dirs = string(array)
 	}
 	unset = []string{}

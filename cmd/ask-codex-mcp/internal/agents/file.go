@@ -9,16 +9,19 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// MaxFileBytes limits a file of agents.
-const MaxFileBytes = 1 << 20
+// maxFileBytes limits a file of agents.
+const maxFileBytes = 1 << 20
 
 type document struct {
 	Agents map[string]Agent `toml:"agents"`
@@ -31,17 +34,19 @@ type file struct {
 	data []byte
 }
 
+// readFile returns the agents of a file, sorted by name.
 func readFile(path string, getenv func(string) string) ([]Agent, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for a file of agents", path, MaxFileBytes>>20)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxFileBytes {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB for a file of agents", path, maxFileBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	f := file{path, bytes.TrimPrefix(data, []byte("\uFEFF"))}
-	if !utf8.Valid(f.data) || bytes.IndexByte(f.data, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not UTF-8 text. Save it as UTF-8", path)
+	f := file{path: path}
+	f.data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(f.data) || bytes.IndexByte(f.data, 0) >= 0 {
+		return nil, fmt.Errorf("%s is neither UTF-8 text nor UTF-16 with a byte order mark. Save it as UTF-8", path)
 	}
 	var doc document
 	if err := toml.NewDecoder(bytes.NewReader(f.data)).DisallowUnknownFields().Decode(&doc); err != nil {
@@ -60,7 +65,8 @@ func readFile(path string, getenv func(string) string) ([]Agent, error) {
 		}
 		for _, tool := range a.ToolNames() {
 			if owner, taken := owners[tool]; taken {
-				return nil, f.errorAt(name, "", fmt.Errorf("the tool %s already belongs to the agent %s. Rename one of them", tool, owner))
+				return nil, f.errorAt(name, "",
+					fmt.Errorf("the tool %s already belongs to the agent %s. Rename one of them", tool, owner))
 			}
 			owners[tool] = name
 		}
@@ -76,13 +82,15 @@ func readFile(path string, getenv func(string) string) ([]Agent, error) {
 	return agents, nil
 }
 
+// missingKey says that a variable is not set. It quotes only what looks like a variable's name.
 func missingKey(variable string) error {
-	if strings.ContainsFunc(variable, func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') && (r < '0' || r > '9') }) {
+	if !regexp.MustCompile(`^[A-Z0-9_]+$`).MatchString(variable) {
 		return errors.New("no such variable is set. Give the name of a variable that holds the key, not the key itself")
 	}
 	return fmt.Errorf("the variable %s is not set. Set it to this agent's key, or remove this line", variable)
 }
 
+// explain turns the decoder's error into one with a line and a fix.
 func (f file) explain(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := &unknown.Errors[0]
@@ -92,12 +100,14 @@ func (f file) explain(err error) error {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := syntax.Position()
-		return fmt.Errorf("%s:%d:%d: %w. Use plain spaces and straight quotes: double ones for text, single ones for a Windows path, none for true and false",
+		return fmt.Errorf("%s:%d:%d: %w. Use plain spaces and straight quotes: "+
+			"double ones for text, single ones for a Windows path, none for true and false",
 			f.path, line, column, err)
 	}
 	return fmt.Errorf("%s: %w", f.path, err)
 }
 
+// keyAdvice says what to write in place of an unknown key.
 func keyAdvice(key []string) string {
 	switch last := strings.ToLower(key[len(key)-1]); {
 	case strings.Contains(last, "sandbox"), strings.Contains(last, "network"), strings.Contains(last, "approval"):

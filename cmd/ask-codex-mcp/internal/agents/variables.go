@@ -3,7 +3,6 @@ package agents
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -44,7 +43,8 @@ func Load(file string, getenv func(string) string) (Team, error) {
 func (t Team) WithoutKeys(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name != "CODEX_API_KEY" && slices.ContainsFunc(t.Agents, func(a Agent) bool { return a.APIKeyEnv != "" && a.APIKeyEnv == name })
+		holdsKey := func(a Agent) bool { return a.APIKeyEnv != "" && a.APIKeyEnv == name }
+		return name != "CODEX_API_KEY" && slices.ContainsFunc(t.Agents, holdsKey)
 	})
 }
 
@@ -52,12 +52,15 @@ func (t Team) WithoutKeys(env []string) []string {
 func (t *Team) Variables() []settings.Variable {
 	return []settings.Variable{
 		{Name: "CODEX_SERVER_NAME", Set: settings.Text(&t.ServerName)},
-		{Name: "CODEX_FACTORY_ONLY", Set: func(value string) error { return parseBool(value, &t.FactoryOnly) }},
-		{Name: "CODEX_SANDBOX_MODE", Set: func(value string) error { return settings.CheckSandbox(value, writeAdvice) }},
+		{Name: "CODEX_FACTORY_ONLY", Set: settings.Bool(&t.FactoryOnly)},
+		{Name: "CODEX_SANDBOX_MODE", Set: func(value string) error {
+			return settings.CheckSandbox(value, writeAdvice)
+		}},
 		{Name: "CODEX_APPROVAL_POLICY", Set: settings.CheckApproval},
 		{Name: "CODEX_NETWORK_ACCESS", Set: func(value string) error {
 			if allowed, err := strconv.ParseBool(value); err != nil || allowed {
-				return errors.New("an agent's commands never get the network. Set it to false; CODEX_WEB_SEARCH allows web searches")
+				return errors.New("an agent never gets the network. Set it to false; " +
+					"CODEX_WEB_SEARCH allows web searches")
 			}
 			return nil
 		}},
@@ -88,11 +91,12 @@ func (a *Agent) Variables() []settings.Variable {
 		{Name: "CODEX_APPEND_INSTRUCTIONS", Set: settings.Text(&a.AppendInstructions)},
 		{Name: "CODEX_PERSIST_SESSION", Set: func(value string) error {
 			a.Persist = new(bool)
-			return parseBool(value, a.Persist)
+			return settings.Bool(a.Persist)(value)
 		}},
 	}
 }
 
+// read fills in the agent from the variables.
 func (a *Agent) read(getenv func(string) string) error {
 	if err := settings.Read(getenv, a.Variables()); err != nil {
 		return err
@@ -111,13 +115,6 @@ func (a *Agent) setDirs(value string) error {
 		if dir = strings.TrimSpace(dir); dir != "" {
 			a.AdditionalDirs = append(a.AdditionalDirs, dir)
 		}
-	}
-	return nil
-}
-
-func parseBool(value string, target *bool) (err error) {
-	if *target, err = strconv.ParseBool(value); err != nil {
-		return fmt.Errorf("%q is not true or false", value)
 	}
 	return nil
 }

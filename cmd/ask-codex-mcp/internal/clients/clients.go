@@ -1,4 +1,4 @@
-// Package clients makes the entries by which MCP clients start this program.
+// Package clients writes the configuration by which MCP clients start this program.
 package clients
 
 import (
@@ -9,27 +9,22 @@ import (
 	"time"
 )
 
-// Entry tells a client how to start a server.
-type Entry struct {
-	Type    string            `json:"type"`
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env,omitempty"`
+// Server says how to start this program as an MCP server.
+type Server struct {
+	// Name is what the client calls the server.
+	Name    string
+	Command string
+	Args    []string
+	Env     map[string]string
 }
 
-// File is a client's configuration. VS Code uses Servers, and the others MCPServers.
-type File struct {
-	MCPServers map[string]Entry `json:"mcpServers,omitempty"`
-	Servers    map[string]Entry `json:"servers,omitempty"`
-}
-
-// NewEntry starts this very program, by its absolute path.
-func NewEntry(env map[string]string, args ...string) (Entry, error) {
+// NewServer returns a server that is this very program, by its absolute path.
+func NewServer(name string, env map[string]string, args ...string) (Server, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return Entry{}, fmt.Errorf("cannot find this program's path: %w", err)
+		return Server{}, fmt.Errorf("cannot find this program's path: %w", err)
 	}
-	return Entry{Type: "stdio", Command: self, Args: append([]string{}, args...), Env: env}, nil
+	return Server{Name: name, Command: self, Args: append([]string{}, args...), Env: env}, nil
 }
 
 // Client is an MCP client.
@@ -37,16 +32,28 @@ type Client struct {
 	Name string
 	// Where names the file that takes the entry.
 	Where string
-	// wait is safely under the time at which the client cancels a call, if it does.
+	// format writes the entry in that file's form.
+	format func(Server) string
+	// wait is safely under the time at which the client cancels a call. It is
+	// zero if the client does not, or if its entry can lift that limit.
 	wait time.Duration
 }
 
 // All lists the known clients.
 var All = []Client{
-	{Name: "claude-code", Where: ".mcp.json in the project"},
-	{Name: "claude-desktop", Where: "claude_desktop_config.json (Settings, Developer, Edit Config)", wait: 45 * time.Second},
-	{Name: "cursor", Where: "~/.cursor/mcp.json, or .cursor/mcp.json in the project"},
-	{Name: "vscode", Where: ".vscode/mcp.json in the project", wait: 4 * time.Minute},
+	{Name: "claude-code", Where: ".mcp.json in the project", format: MCPJSON},
+	{
+		Name: "claude-desktop", Where: "claude_desktop_config.json (Settings, Developer, Edit Config)",
+		format: MCPJSON, wait: 45 * time.Second,
+	},
+	{Name: "cursor", Where: "~/.cursor/mcp.json, or .cursor/mcp.json in the project", format: MCPJSON},
+	{Name: "vscode", Where: ".vscode/mcp.json in the project", format: vsCodeJSON, wait: 4 * time.Minute},
+	{Name: "gemini", Where: "~/.gemini/settings.json, or .gemini/settings.json in the project", format: geminiJSON},
+	{
+		Name: "opencode", Where: "~/.config/opencode/opencode.json, or opencode.json in the project",
+		format: openCodeJSON, wait: 45 * time.Second,
+	},
+	{Name: "codex", Where: "~/.codex/config.toml", format: codexTOML},
 }
 
 // Find looks a client up by name.
@@ -57,15 +64,11 @@ func Find(name string) (Client, bool) {
 	return Client{}, false
 }
 
-// File returns the client's configuration for the consultant, run with env.
-func (c Client) File(env map[string]string) (File, error) {
+// Config returns the text that makes the client start the main server with env, to which it may add.
+func (c Client) Config(env map[string]string) (string, error) {
 	if c.wait > 0 && env["ASK_CODEX_WAIT_MS"] == "" {
 		env["ASK_CODEX_WAIT_MS"] = strconv.FormatInt(c.wait.Milliseconds(), 10)
 	}
-	entry, err := NewEntry(env)
-	servers := map[string]Entry{"codex": entry}
-	if c.Name == "vscode" {
-		return File{Servers: servers}, err
-	}
-	return File{MCPServers: servers}, err
+	server, err := NewServer("codex", env)
+	return c.format(server), err
 }

@@ -15,7 +15,8 @@ func CheckSandbox(mode, advice string) error {
 	if mode == "" || mode == readOnly {
 		return nil
 	}
-	return fmt.Errorf("%.80q is refused, because this server is read-only and never lets Codex write. Set it to %s. %s", mode, readOnly, advice)
+	return fmt.Errorf("%.80q is refused, because this server is read-only and never lets Codex write. "+
+		"Set it to %s. %s", mode, readOnly, advice)
 }
 
 // CheckApproval accepts Codex's approval policies, which all run as never:

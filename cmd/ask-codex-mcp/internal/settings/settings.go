@@ -1,5 +1,5 @@
-// Package settings reads the program's ASK_CODEX_ variables, and refuses at the
-// edge whatever asks for a write mode.
+// Package settings reads the program's ASK_CODEX_ variables. It also refuses any
+// setting that asks for a write mode, since package consult has no way to express one.
 package settings
 
 import (
@@ -115,6 +115,7 @@ func Valid[T interface {
 	}
 }
 
+// positive stores a whole number from 1 up, multiplied by unit.
 func positive[T ~int | ~int64](target *T, unit T) func(string) error {
 	return func(value string) error {
 		n, err := strconv.ParseInt(value, 10, 32)
