@@ -13,7 +13,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/clients"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
@@ -110,7 +109,7 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 	ct.Lacks(t, made.JSON+made.Text, "never-echo")
 	ct.Contains(t, made.JSON, `"unset":["model","instructions","cwd","webSearchMode"]`)
 
-	var file clients.File
+	var file mcpJSON
 	assert.NoError(t, json.Unmarshal([]byte(made.Field("mcpJson")), &file))
 	entry := file.MCPServers["says-hi-it-s"]
 	fromJSON := r.command(entry.Command, entry.Args...)

@@ -19,6 +19,9 @@ type assistant struct {
 	tool, args string
 	// heard is all that the model was sent.
 	heard strings.Builder
+	// resumed is closed once the model has been sent a tool's result.
+	resumed   chan struct{}
+	hadResult bool
 }
 
 func (a *assistant) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -34,14 +37,21 @@ func (a *assistant) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	a.heard.Write(request.Messages)
 	a.heard.Write(request.System)
 
+	hasResult := strings.Contains(string(request.Messages), "tool_result")
+	if hasResult && !a.hadResult {
+		a.hadResult = true
+		close(a.resumed)
+	}
+
 	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"done"}`, "end_turn"
-	if strings.Contains(string(body), `"name":"`+a.tool+`"`) && !strings.Contains(string(request.Messages), "tool_result") {
+	if strings.Contains(string(body), `"name":"`+a.tool+`"`) && !hasResult {
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_1","name":%q,"input":{}}`, a.tool)
 		delta, stop = `{"type":"input_json_delta","partial_json":`+ct.JSON(a.args)+`}`, "tool_use"
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range [][2]string{
-		{"message_start", `,"message":{"id":"msg_1","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":1,"output_tokens":1}}`},
+		{"message_start", `,"message":{"id":"msg_1","type":"message","role":"assistant","model":"scripted",` +
+			`"content":[],"usage":{"input_tokens":1,"output_tokens":1}}`},
 		{"content_block_start", `,"index":0,"content_block":` + block},
 		{"content_block_delta", `,"index":0,"delta":` + delta},
 		{"content_block_stop", `,"index":0`},
@@ -59,13 +69,23 @@ type claudeCode struct {
 	model *assistant
 }
 
+// newClaudeCode gives Codex the model [parrot]. Asked for an edit, that answers only
+// once Claude Code has stopped waiting, and has moved the call to the background.
 func newClaudeCode(t *testing.T) claudeCode {
-	r := newRig(t, parrot)
-	model := &assistant{}
+	model := &assistant{resumed: make(chan struct{})}
+	r := newRig(t, func(request ct.Request) ct.Reply {
+		if strings.Contains(string(request.Schema), "oldCode") {
+			select {
+			case <-model.resumed:
+			case <-request.Context.Done():
+			}
+		}
+		return parrot(request)
+	})
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)
-	r.Env = append(r.Env, "CLAUDE_CONFIG_DIR="+r.Dir+"/.claude", "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY=made-up",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "ENABLE_TOOL_SEARCH=false")
+	r.Env = append(r.Env, "CLAUDE_CONFIG_DIR="+r.Dir+"/.claude", "ANTHROPIC_BASE_URL="+server.URL,
+		"ANTHROPIC_API_KEY=made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "ENABLE_TOOL_SEARCH=false")
 	r.withChange()
 	return claudeCode{r, ct.Tool(t, "clients/node_modules/@anthropic-ai/claude-code-*/claude"), model}
 }
@@ -85,14 +105,27 @@ func (c claudeCode) typed(prompt, tool, args string, flags ...string) string {
 func TestClaudeCodeCallsTheServer(t *testing.T) {
 	c := newClaudeCode(t)
 	c.run(c.bin, "mcp", "add", "codex", "--", "ask-codex-mcp")
-	heard := c.typed("go", "mcp__codex__ask-codex", `{"prompt":"run cat a.txt; seq 1 2"}`, "--allowedTools", "mcp__codex")
-	ct.Contains(t, heard, "tool_result", `old\\n1\\n2`, "inputTokens", "second opinion from OpenAI Codex")
+	ask := func(prompt string) string {
+		return c.typed("go", "mcp__codex__ask-codex", `{"prompt":`+prompt+`}`, "--allowedTools", "mcp__codex")
+	}
+	heard := ask(use("read_file", `{"path":"a.txt"}`))
+	ct.Contains(t, heard, "tool_result", `1|old`, "inputTokens", "second opinion from OpenAI Codex")
 
-	heard = c.typed("/mcp__codex__codex-review the retry logic", "mcp__codex__ask-codex-review", `{"focus":`+say(oneFinding)+`}`, "--allowedTools", "mcp__codex")
+	heard = c.typed("/mcp__codex__codex-review the retry logic", "mcp__codex__ask-codex-review",
+		`{"focus":`+say(oneFinding)+`}`, "--allowedTools", "mcp__codex")
 	ct.Contains(t, heard, "Get a code review from Codex", "the retry logic", "use all of them", "needs_attention")
 
 	long := strings.Repeat("0123456789", 12_000) + "the end"
-	ct.Contains(t, c.typed("go", "mcp__codex__ask-codex", `{"prompt":`+say(long)+`}`, "--allowedTools", "mcp__codex"), `\"response\":\"`+long)
+	ct.Contains(t, ask(say(long)), `\"response\":\"`+long)
+}
+
+func TestClaudeCodeIsToldThatItEscapedABackgroundedEdit(t *testing.T) {
+	c := newClaudeCode(t)
+	c.Env = append(c.Env, "CLAUDE_AUTO_BACKGROUND_TASKS=1", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS=1000")
+	c.run(c.bin, "mcp", "add", "codex", "--", "ask-codex-mcp")
+	edit := strings.Replace(oneEdit, `"newCode":"new"`, `"newCode":"a < b"`, 1)
+	heard := c.typed("go", "mcp__codex__ask-codex-edit", `{"prompt":`+say(edit)+`}`, "--allowedTools", "mcp__codex")
+	ct.Contains(t, heard, "a &lt; b", "If you see XML entities here: &lt; &gt; &amp;")
 }
 
 func TestClaudeCodePlugin(t *testing.T) {
@@ -104,7 +137,8 @@ func TestClaudeCodePlugin(t *testing.T) {
 	c.run(c.bin, "plugin", "install", "ask-codex@ask-codex-mcp")
 	// The command itself allows the tool, under either of its names.
 	challenge := func(tool string) {
-		heard := c.typed("/ask-codex:codex-challenge the retry logic, twice", tool, `{"adversarial":true,"focus":`+say(oneFinding)+`}`)
+		heard := c.typed("/ask-codex:codex-challenge the retry logic, twice", tool,
+			`{"adversarial":true,"focus":`+say(oneFinding)+`}`)
 		ct.Contains(t, heard, "which may be empty: the retry logic, twice", "needs_attention")
 	}
 	challenge("mcp__plugin_ask-codex_codex__ask-codex-review")

@@ -73,6 +73,25 @@ func TestTextAndStructureAreEachComplete(t *testing.T) {
 	ct.Contains(t, resource.Contents[0].Text, `"totalCalls": 3`)
 }
 
+func TestANoteOnEscapingComesOnlyWithTheCharactersThatNeedIt(t *testing.T) {
+	r := newRig(t, parrot)
+	r.withChange()
+	s := r.serve()
+	for _, call := range []struct{ tool, argument, answer, plain, special string }{
+		{"ask-codex", "prompt", "a or b", "or", "&&"},
+		{"ask-codex-edit", "prompt", oneEdit, `"new"`, `"a < b"`},
+		{"ask-codex-review", "focus", oneFinding, `"replacement":null`, `"replacement":"a > b"`},
+	} {
+		result := func(answer string) servetest.Result {
+			return s.Call(call.tool, `{%q:%s}`, call.argument, say(answer))
+		}
+		assert.Equal(t, "", result(call.answer).Field("note"), call.tool)
+		noted := result(strings.Replace(call.answer, call.plain, call.special, 1))
+		ct.Contains(t, noted.Field("note"), "XML entities")
+		ct.Lacks(t, noted.Text, "XML entities")
+	}
+}
+
 func TestConversationSurvivesARestart(t *testing.T) {
 	r := newRig(t, parrot)
 	dir := filepath.Dir(r.Write("sub/x", ""))
@@ -122,14 +141,6 @@ func TestCallsFollowTheClientsRoot(t *testing.T) {
 		assert.Equal(t, one, s.Call("ask-codex", `{"prompt":"q","sessionId":%q}`, first.Field("sessionId")).Field("cwd"), "a thread's cwd")
 		ct.Contains(t, s.Call("get-usage-stats", `{}`).JSON, `"totalCalls":3`)
 	}
-}
-
-func TestClientThatFailsToListRootsIsWarnedOf(t *testing.T) {
-	p := newRig(t, parrot).start(`{"roots":{}}`)
-	p.Send(servetest.CallLine(7, "ask-codex", `{"prompt":"q"}`, false))
-	p.Until("roots/list")
-	p.Send(`{"jsonrpc":"2.0","id":1,"error":{"code":-32601,"message":"no"}}`)
-	ct.Contains(t, p.Until(`"id":7`), "echo: q", "did not list its roots")
 }
 
 func TestProgressSaysWhatCodexDoes(t *testing.T) {

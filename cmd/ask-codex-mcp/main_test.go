@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"os/exec"
 	"slices"
 	"strings"
@@ -65,10 +66,13 @@ func parrot(r ct.Request) ct.Reply {
 	switch verb, rest, _ := strings.Cut(order, " "); verb {
 	case "say":
 		return ct.Say(rest)
-	case "run":
-		return ct.Steps(ct.Shell(rest))(r)
+	case "use":
+		tool, args, _ := strings.Cut(rest, " ")
+		return ct.Steps(ct.Use(tool, args))(r)
 	case "prompt":
 		return ct.Say(r.Prompt)
+	case "unknown-model":
+		return ct.Refuse(http.StatusNotFound, `{"error":{"message":"The model does not exist"}}`)
 	case "hang":
 		return ct.Hang(r)
 	case "quota":
@@ -79,12 +83,17 @@ func parrot(r ct.Request) ct.Reply {
 	return ct.Echo(r)
 }
 
+// use is the JSON of a prompt to which [parrot] calls a reading tool, and answers with its output.
+func use(tool, args string) string { return ct.JSON("use " + tool + " " + args) }
+
 // say is the JSON of a prompt to which [parrot] answers with text.
 func say(text string) string { return ct.JSON("say " + text) }
 
 const (
-	oneEdit    = `{"summary":"Renamed","edits":[{"action":"replace","file":"a.txt","startLine":null,"oldCode":"old","newCode":"new","description":"Rename it"}]}`
-	oneFinding = `{"summary":"One bug","findings":[{"severity":"high","title":"It is old","file":"a.txt","line":7,"quote":"old","explanation":"Because","suggestion":null}]}`
+	oneEdit = `{"summary":"Renamed","edits":[{"action":"replace","file":"a.txt","startLine":null,` +
+		`"oldCode":"old","newCode":"new","description":"Rename it"}]}`
+	oneFinding = `{"summary":"One bug","findings":[{"severity":"high","title":"It is old","file":"a.txt","line":7,` +
+		`"quote":"old","explanation":"Because","suggestion":null,"replacement":null}]}`
 )
 
 // withChange makes the project a repository in which a.txt is new.
