@@ -43,7 +43,7 @@ BENCH := CI=true go test -run '^$$' -benchtime 1x -timeout 1h
 
 bench: build .tools/codex/installed .tools/peers/installed
 	$(BENCH) -bench 'Peer|Features|Shutdown|Limits' ./cmd/internal/bench
-	go test -run '^$$' -bench Gather ./consult/internal/change
+	go test -run '^$$' -bench Gather ./consult/internal/review
 
 soak: build .tools/codex/installed
 	$(BENCH) -bench Soak ./cmd/internal/bench

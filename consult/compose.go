@@ -26,16 +26,17 @@ func (c *call) compose(ctx context.Context, r Request, task string) (question, e
 	if err != nil {
 		return question{}, err
 	}
-	prompt := r.Prompt + section("attached_files", files) + section("instructions", r.Role, r.Instructions, task)
-	background := section("project", c.plan.describe())
+	prompt := r.Prompt + prompts.Section("attached_files", files) +
+		prompts.Section("instructions", r.Role, r.Instructions, task)
+	background := prompts.Section("project", c.plan.describe())
 	// A thread that stays in its directory has the project's instructions already.
 	if c.plan.thread.Dir != c.plan.dir && c.plan.project != "" {
 		docs, warnings := attach.ProjectDocs(ctx, c.files, c.plan.config.Docs())
 		c.warnAll(warnings)
-		background += section("project_instructions", docs)
+		background += prompts.Section("project_instructions", docs)
 	}
 	if r.Role == "" && r.BaseInstructions == "" && r.Session.resume == "" {
-		background += section("role", prompts.Consultant)
+		background += prompts.Section("role", prompts.Consultant)
 	}
 	q := question{prompt: prompt + background, webSearch: r.WebSearch, instructions: r.BaseInstructions}
 	// What the caller did not ask for gives way to a prompt near the limit.
@@ -71,20 +72,6 @@ func (p plan) describe() string {
 		text += fmt.Sprintf(" You may also read these directories: %q", p.includeDirs)
 	}
 	return text
-}
-
-// section wraps the texts that are not blank in a tag, to follow a prompt.
-func section(tag string, texts ...string) string {
-	lines := []string{"\n\n<" + tag + ">"}
-	for _, text := range texts {
-		if text = strings.Trim(text, "\n"); strings.TrimSpace(text) != "" {
-			lines = append(lines, text)
-		}
-	}
-	if len(lines) == 1 {
-		return ""
-	}
-	return strings.Join(append(lines, "</"+tag+">"), "\n")
 }
 
 func checkPrompt(prompt string) error {

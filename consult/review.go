@@ -4,23 +4,27 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/change"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/changes"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/rules"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/target"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// ReviewRequest names a git change. It takes at most one of Base, Commit and
-// Staged; with none, it means all uncommitted changes, untracked files included.
+// ReviewRequest names a git change. With no Base, Commit, Staged or Whole, it means
+// all uncommitted changes, untracked files included. If there are none, it means
+// the current branch against the default branch.
 type ReviewRequest struct {
 	Settings
-	// Base reviews the working tree against its merge base with this ref.
+	// Base reviews the working tree, or else Commit, against its merge base with this ref.
 	Base string
-	// Commit reviews one commit against its first parent.
+	// Commit alone reviews one commit against its first parent. A range such as A..B means Base A and Commit B.
 	Commit string
+	// Staged reviews the index against HEAD.
 	Staged bool
 	// Uncommitted keeps a review with no target to the uncommitted changes, even if there are none.
 	Uncommitted bool
@@ -29,7 +33,7 @@ type ReviewRequest struct {
 	IsReport func(path string) bool
 	// Paths narrow the change to these files and directories.
 	Paths []string
-	// Whole reviews the files in Paths as they are, with no diff.
+	// Whole reviews the files in Paths as they are, with no diff: in the working tree, the index or Commit.
 	Whole bool
 	// Exclude holds globs of files to leave out. They are listed as skipped.
 	Exclude []string
@@ -49,118 +53,104 @@ func (c *Consultant) Review(ctx context.Context, r ReviewRequest) (_ schema.Revi
 	if err != nil {
 		return schema.ReviewResponse{}, err
 	}
-	reviewed, err := change.Gather(ctx, change.Spec{
-		Dir: plan.dir, Env: c.options.Env, Base: r.Base, Commit: r.Commit, Staged: r.Staged, Paths: r.Paths,
-		Denied: func(path string) bool { return plan.policy.Check(plan.policy.Abs(path)) != nil },
-	})
+	spec := r.spec(plan)
+	files := snapshot.Open(plan.policy, c.options.Env)
+	defer files.Close()
+	if r.Progress != nil {
+		r.Progress("Gathering the change")
+	}
+	change, err := changes.Gather(ctx, files, spec)
 	if err != nil {
 		return schema.ReviewResponse{}, r.Names.Apply(err)
 	}
-	defer reviewed.Close()
-	if len(reviewed.Parts) > 1 && r.Session.save {
-		return schema.ReviewResponse{}, schema.Failf(schema.InvalidInput,
-			"this change takes %d requests, which cannot share a thread", len(reviewed.Parts)).WithFix("Narrow it with %s", schema.FieldPaths)
+	// A change may neither choose its reviewer nor lift a denial, so the config that it edits counts as it was.
+	earlier, err := rules.ConfigBefore(ctx, change, plan.config.ProjectFiles())
+	if err != nil {
+		return schema.ReviewResponse{}, err
 	}
-	earlier := map[string][]byte{}
-	for _, path := range plan.config.ProjectFiles() {
-		if reviewed.Touches(func(name string) bool { return name == paths.Rel(reviewed.Top, path) }) {
-			earlier[path] = nil
-		}
-	}
-	if plan, err = c.forReview(plan, reviewed.Top, earlier); err != nil {
+	if plan, err = c.forReview(plan, change.Top, earlier); err != nil {
 		return schema.ReviewResponse{}, err
 	}
 	call := c.begin(plan)
 	defer c.end(call, &err)
-
-	parts := call.reviewParts(ctx, r, reviewed)
-	if ctx.Err() != nil {
-		return schema.ReviewResponse{}, context.Cause(ctx)
+	if len(earlier) > 0 {
+		if change, err = changes.Gather(ctx, call.files, spec); err != nil {
+			return schema.ReviewResponse{}, err
+		}
 	}
-	answer, coverage, err := call.merge(parts, reviewed.Coverage)
+	return call.review(ctx, r, change)
+}
+
+func (r ReviewRequest) spec(p plan) changes.Spec {
+	spec := changes.Spec{
+		Spec: target.Spec{Base: r.Base, Commit: r.Commit, Staged: r.Staged, Whole: r.Whole},
+		Dir:  p.dir, Exclude: r.Exclude, IsReport: r.IsReport,
+	}
+	for _, path := range r.Paths {
+		if strings.HasPrefix(path, "~") {
+			path = p.config.Env.Abs(p.dir, path)
+		}
+		spec.Paths = append(spec.Paths, path)
+	}
+	switch {
+	case r.Uncommitted:
+		spec.Default = changes.BranchNever
+	case r.Previous != nil && r.Previous.Record != nil && r.Previous.Record.DefaultBranch:
+		// A fix that is not yet committed does not end the review of the branch.
+		spec.Default = changes.BranchAlways
+	}
+	return spec
+}
+
+// review asks Codex about each part of a change, side by side, and checks the answers.
+func (c *call) review(ctx context.Context, r ReviewRequest, change *changes.Change) (schema.ReviewResponse, error) {
+	docs := c.plan.config.Docs()
+	options := review.Options{
+		Focus: r.Focus, Adversarial: r.Adversarial, Previous: r.Previous,
+		Reviewer: fmt.Sprint(c.plan.models.primary, " ", c.plan.models.effort),
+		Docs:     rules.Docs{Names: docs.Names, MaxBytes: docs.MaxBytes},
+	}
+	if r.Uncommitted && len(change.Files) == 0 {
+		options.Previous = nil
+	}
+	prepared, err := review.Prepare(ctx, change, options)
 	if err != nil {
 		return schema.ReviewResponse{}, err
 	}
-	response := schema.ReviewResponse{Coverage: &coverage}
-	response.Findings, response.Unverified = reviewed.Locate(ctx, answer.Findings)
-	switch {
-	case len(parts) == 0 && len(coverage.Skipped) == 0:
-		response.Verdict, answer.Summary = schema.NoChanges, "There is nothing to review: the target has no changes."
-	case reviewed.Incomplete || len(coverage.Files) < len(reviewed.Coverage.Files):
-		response.Verdict = schema.Incomplete
-		call.warn("The review is incomplete: a part of the change was not reviewed. See the skipped files.")
-	case len(answer.Findings) > 0:
-		response.Verdict = schema.NeedsAttention
-	case len(parts) == 0:
-		response.Verdict = schema.Skipped
-	default:
-		response.Verdict = schema.Approve
+	if len(prepared.Parts) > 1 && r.Session.save {
+		return schema.ReviewResponse{}, schema.Failf(schema.InvalidInput,
+			"this change takes %d requests, which cannot share a thread", len(prepared.Parts),
+		).WithFix("Narrow it with %s, or leave out %s", schema.FieldPaths, schema.FieldSession)
 	}
-	if len(parts) == 0 {
-		answer.Summary = cmp.Or(answer.Summary, "Every changed file was left out, so Codex was not asked.")
-	}
-	response.AskResponse = call.respond(answer.Summary)
-	return response, nil
-}
-
-// reviewedPart is what came of one request of a review.
-type reviewedPart struct {
-	files  []string
-	answer schema.ReviewAnswer
-	err    error
-}
-
-func (c *call) reviewParts(ctx context.Context, r ReviewRequest, reviewed *change.Change) []reviewedPart {
-	valid := func(a schema.ReviewAnswer) bool {
-		return a.Findings != nil && !slices.ContainsFunc(a.Findings, func(f schema.Claim) bool { return f.Severity.Rank() < 0 })
-	}
-	parts := make([]reviewedPart, len(reviewed.Parts))
-	sideBySide(len(parts), func(i int) {
-		part := &parts[i]
-		turn := question{prompt: reviewPrompt(r, reviewed, i), instructions: prompts.Review}
-		if part.files, part.err = reviewed.Parts[i].Files, checkPrompt(turn.prompt); part.err == nil {
-			part.answer, part.err = consultFor(ctx, c, turn, valid)
-		}
+	c.warnAll(prepared.Warnings)
+	answers := make([]review.Answer, len(prepared.Parts))
+	sideBySide(len(answers), func(i int) {
+		answers[i] = c.reviewPart(ctx, prepared.Parts[i], change.Target.Version, options.Previous != nil)
 	})
-	return parts
+	if ctx.Err() != nil {
+		return schema.ReviewResponse{}, context.Cause(ctx)
+	}
+	result, err := prepared.Conclude(ctx, answers)
+	if err != nil {
+		return schema.ReviewResponse{}, err
+	}
+	c.warnAll(result.Warnings)
+	result.Response.AskResponse = c.respond(cmp.Or(result.Summary, c.plan.show(result.NotAsked)))
+	return result.Response, nil
 }
 
-func reviewPrompt(r ReviewRequest, reviewed *change.Change, part int) string {
-	task := "Review " + strings.TrimSuffix(reviewed.Subject, ".") + "."
-	if len(reviewed.Parts) > 1 {
-		task += fmt.Sprintf(" This is part %d of %d; the other files are reviewed separately.", part+1, len(reviewed.Parts))
+// reviewPart asks about one part. Only a second review's answer has rulings on earlier findings.
+func (c *call) reviewPart(ctx context.Context, part review.Part, version snapshot.Version, second bool) (a review.Answer) {
+	q := question{prompt: part.Prompt, instructions: prompts.Review, version: version}
+	if len(c.plan.includeDirs) > 0 {
+		q.prompt += prompts.Section("project", c.plan.describe())
 	}
-	if skipped := len(reviewed.Coverage.Skipped); skipped > 0 {
-		task += fmt.Sprintf(" %d more changed files, such as lock files and binaries, are left out on purpose.", skipped)
+	switch a.Err = checkPrompt(q.prompt); {
+	case a.Err != nil:
+	case second:
+		a.SecondReviewAnswer, a.Err = consultFor(ctx, c, q, func(a schema.SecondReviewAnswer) bool { return a.Findings != nil })
+	default:
+		a.ReviewAnswer, a.Err = consultFor(ctx, c, q, func(a schema.ReviewAnswer) bool { return a.Findings != nil })
 	}
-	stance := ""
-	if r.Adversarial {
-		stance = prompts.Adversarial
-	}
-	return task + section("instructions", change.Legend, stance) + section("focus", r.Focus) + section("diff", reviewed.Parts[part].Text)
-}
-
-// merge joins the parts' answers, and moves the files of a part that failed to
-// the skipped ones. It fails only if every part did.
-func (c *call) merge(parts []reviewedPart, coverage schema.Coverage) (merged schema.ReviewAnswer, _ schema.Coverage, err error) {
-	var summaries []string
-	coverage.Files = []string{}
-	for i, part := range parts {
-		if part.err == nil {
-			summaries = append(summaries, part.answer.Summary)
-			merged.Findings = append(merged.Findings, part.answer.Findings...)
-			coverage.Files = append(coverage.Files, part.files...)
-			continue
-		}
-		err = cmp.Or(err, part.err)
-		c.warn("Part %d of %d failed with %v", i+1, len(parts), part.err)
-		for _, file := range part.files {
-			coverage.Skipped = append(coverage.Skipped, schema.SkippedFile{File: file, Reason: "its review failed: " + string(schema.KindOf(part.err))})
-		}
-	}
-	if len(summaries) > 0 {
-		err = nil
-	}
-	merged.Summary = strings.Join(summaries, "\n\n")
-	return merged, coverage, err
+	return a
 }

@@ -3,8 +3,13 @@ package git
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 )
 
 // Mode is the kind of a file, as git writes it.
@@ -50,8 +55,13 @@ type Entry struct {
 	Unmerged bool
 }
 
-// rawDiff asks for names and IDs alone, so no diff driver or setting applies.
-var rawDiff = []string{"--raw", "-z", "--no-abbrev", "--find-renames", "-l1000", "--ignore-submodules=none"}
+// Paths returns the one or two paths that e touches.
+func (e Entry) Paths() []string {
+	if e.Old.Exists() && e.Old.Path != e.Path {
+		return []string{e.Old.Path, e.Path}
+	}
+	return []string{e.Path}
+}
 
 // Between lists the changes from one commit or tree to another, both by ID.
 func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
@@ -61,42 +71,103 @@ func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
 // Staged lists the changes from a commit or tree, by ID, to the index. An
 // unmerged entry has no New.
 func (r *Repo) Staged(ctx context.Context, from string) ([]Entry, error) {
-	return r.diff(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "--end-of-options", from)
+	// Unlike diff-index, diff does not expand a sparse index, which would touch objects.
+	return r.diff(ctx, "diff", "--cached", "--no-ext-diff", "--no-relative", "--ita-invisible-in-index",
+		"--end-of-options", from)
 }
 
-func (r *Repo) diff(ctx context.Context, command string, args ...string) ([]Entry, error) {
-	out, err := r.output(ctx, slices.Concat([]string{command}, rawDiff, args, []string{"--"})...)
-	if err != nil {
-		return nil, err
+// diff asks for names and IDs alone, so no diff driver or setting applies.
+func (r *Repo) diff(ctx context.Context, command string, args ...string) (_ []Entry, err error) {
+	// Finding a file that was both renamed and edited takes its content, which a partial clone may lack.
+	for _, renames := range []string{"--find-renames", "--find-renames=100%"} {
+		var out string
+		options := []string{command, "--raw", "-z", "--no-abbrev", renames, "-l1000", "--ignore-submodules=none"}
+		if out, err = r.output(ctx, slices.Concat(options, args, []string{"--"})...); err == nil {
+			return parseRaw(out)
+		}
 	}
-	return parseRaw(out)
+	return nil, err
 }
 
 // Working lists the changes from a commit or tree, by ID, to the working tree,
 // untracked files included. An edit that undoes a staged one is still listed.
-// An untracked repository is listed as a submodule. Edits inside a submodule
-// are not listed: finding them would run git under its configuration.
+// An untracked repository, and a submodule with edits inside, is listed as one submodule.
 func (r *Repo) Working(ctx context.Context, from string) ([]Entry, error) {
-	var staged []Entry
-	done := make(chan error, 1)
-	go func() {
-		var err error
+	var staged, unstaged, submodules []Entry
+	var group errgroup.Group
+	group.Go(func() (err error) {
 		staged, err = r.Staged(ctx, from)
-		done <- err
-	}()
-	// Unlike diff, status tells a touched file from a changed one without
-	// writing the index.
-	out, err := r.output(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-	if stagedErr := <-done; err != nil {
+		return err
+	})
+	group.Go(func() (err error) {
+		submodules, err = r.editedSubmodules(ctx)
+		return err
+	})
+	group.Go(func() error {
+		// Unlike diff, status tells a touched file from a changed one without writing the index.
+		out, err := r.output(ctx,
+			"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+		if err == nil {
+			unstaged, err = parseStatus(out)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return nil, err
-	} else if stagedErr != nil {
-		return nil, stagedErr
 	}
-	unstaged, err := parseStatus(out)
+	return compose(staged, append(submodules, unstaged...)), nil
+}
+
+// editedSubmodules looks into each submodule that is checked out. Git's own
+// status would do so under the submodule's configuration, and run its filters.
+func (r *Repo) editedSubmodules(ctx context.Context) (edited []Entry, _ error) {
+	args := []string{"ls-files", "--stage", "-z"}
+	if r.sparse {
+		args = append(args, "--sparse")
+	}
+	out, err := r.output(ctx, args...)
+	for _, record := range records(out) { // MODE ID STAGE, a tab, PATH
+		if !strings.HasPrefix(record, string(Submodule)) {
+			continue
+		}
+		_, path, _ := strings.Cut(record, "\t")
+		dir := filepath.Join(r.Top, path)
+		if top, _ := paths.RepositoryTop(dir); top == dir && paths.Resolve(dir) == dir && hasEdits(ctx, dir, r.env) {
+			link := Version{Path: path, Mode: Submodule}
+			edited = append(edited, Entry{Path: path, Old: link, New: link})
+		}
+	}
+	return edited, err
+}
+
+// hasEdits reports whether the checkout at top differs from its HEAD, or may do so for all that git can tell.
+func hasEdits(ctx context.Context, top string, env []string) bool {
+	client, err := New(top, env)
 	if err != nil {
-		return nil, err
+		return true
 	}
-	return compose(staged, unstaged), nil
+	repo, err := client.Open(ctx)
+	if err != nil || repo.Top != top {
+		return true
+	}
+	defer repo.Close()
+	entries, err := repo.Working(ctx, "HEAD")
+	return err != nil || len(entries) > 0
+}
+
+// IgnoredBy returns the path of the list that makes git ignore a file, or "" if none does.
+func (r *Repo) IgnoredBy(ctx context.Context, path string) (source string, err error) {
+	// This command refuses to take paths literally. The "./" keeps one from starting with magic.
+	client := r.Client
+	client.env = append(slices.Clip(client.env), "GIT_LITERAL_PATHSPECS=0")
+	var out strings.Builder
+	err = client.run(ctx, strings.NewReader("./"+path+"\x00"), &out, "check-ignore", "--verbose", "-z", "--stdin")
+	if fields := records(out.String()); len(fields) == 4 && !strings.HasPrefix(fields[2], "!") {
+		return fields[0], nil
+	} else if foundNothing(err) {
+		err = nil
+	}
+	return "", err
 }
 
 // compose joins changes to the index with changes from it, in no set order.
@@ -123,8 +194,9 @@ func compose(staged, unstaged []Entry) []Entry {
 
 // Holds reports, for each path, whether a commit or tree, given by ID, has a
 // file or directory there.
-func (r *Repo) Holds(ctx context.Context, tree string, paths []string) (map[string]bool, error) {
-	out, err := r.output(ctx, slices.Concat([]string{"ls-tree", "-z", "-t", "--name-only", "--end-of-options", tree}, paths)...)
+func (r *Repo) Holds(ctx context.Context, tree string, names []string) (map[string]bool, error) {
+	query := []string{"ls-tree", "-z", "-t", "--name-only", "--end-of-options", tree}
+	out, err := r.output(ctx, append(query, names...)...)
 	held := map[string]bool{}
 	for _, path := range records(out) {
 		held[path] = true

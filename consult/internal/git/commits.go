@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -14,8 +16,6 @@ type Commit struct {
 	// Shallow is whether a shallow clone's history ends before Parent.
 	Shallow bool
 }
-
-var firstParent = regexp.MustCompile(`^tree \w+\nparent (\w+)\n`)
 
 // Resolve finds the commit that each revision names. A revision may be any
 // text: it never reaches git's command line.
@@ -36,19 +36,58 @@ func (c *Client) Resolve(ctx context.Context, revisions ...string) ([]Commit, er
 		}
 		commits[i].ID = object.ID
 		// The object names its parent even where git's history hides it.
-		if match := firstParent.FindSubmatch(object.Data); match != nil {
-			commits[i].Parent, commits[i].Shallow = string(match[1]), parent.ID == ""
+		_, afterTree, _ := strings.Cut(string(object.Data), "\n")
+		line, _, _ := strings.Cut(afterTree, "\n")
+		if id, ok := strings.CutPrefix(line, "parent "); ok {
+			commits[i].Parent, commits[i].Shallow = id, parent.ID == ""
 		}
 	}
 	return commits, nil
 }
 
-// MergeBase returns the best common ancestor of revision and HEAD, or "" if
-// they have none.
-func (c *Client) MergeBase(ctx context.Context, revision string) (string, error) {
-	out, err := c.output(ctx, "merge-base", "--end-of-options", revision, "HEAD")
+// MergeBase returns the best common ancestor of two commits, by ID, or "" if they have none.
+func (c *Client) MergeBase(ctx context.Context, a, b string) (string, error) {
+	out, err := c.output(ctx, "merge-base", "--end-of-options", a, b)
 	if foundNothing(err) {
 		return "", nil
 	}
 	return strings.TrimSpace(out), err
+}
+
+// DefaultBranch returns the full name of the branch that a remote's HEAD names,
+// origin's first. Failing that it returns main, master or trunk, local or on origin, or "".
+func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
+	var usual []string
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		usual = append(usual, prefix+"main", prefix+"master", prefix+"trunk")
+	}
+	query := []string{"for-each-ref", "--format=%(refname) %(symref)", "refs/remotes/*/HEAD"}
+	out, err := c.output(ctx, append(query, usual...)...)
+	var found []string
+	remote := ""
+	for line := range strings.Lines(out) {
+		name, branch, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if branch != "" && strings.HasSuffix(name, "/HEAD") && (remote == "" || name == "refs/remotes/origin/HEAD") {
+			remote = branch
+		}
+		found = append(found, name)
+	}
+	usual = slices.DeleteFunc(usual, func(name string) bool { return !slices.Contains(found, name) })
+	return cmp.Or(remote, cmp.Or(usual...)), err
+}
+
+// Messages returns the messages of the newest commits that head has and base
+// lacks, newest first. Both are IDs, and base may be empty.
+func (c *Client) Messages(ctx context.Context, base, head string, limit int) ([]string, error) {
+	args := []string{"rev-list", "--encoding=UTF-8", "--format=%B%x00", "--max-count=" + strconv.Itoa(limit), head}
+	if base != "" {
+		args = append(args, "^"+base)
+	}
+	out, err := c.output(ctx, append(args, "--")...)
+	messages := records(out)
+	for i, record := range messages {
+		_, message, _ := strings.Cut(strings.TrimPrefix(record, "\n"), "\n") // the first line is "commit ID"
+		messages[i] = strings.TrimSpace(message)
+	}
+	return messages, err
 }
