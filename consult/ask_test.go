@@ -85,7 +85,6 @@ func TestBadRequestsCostNothing(t *testing.T) {
 	r.Write("a.txt", "one\ntwo\n")
 	r.Write("image.png", "\x89PNG\x00")
 	r.Write("latin.txt", "caf\xe9")
-	r.Write("wide.txt", "\xff\xfea\x00")
 	r.Write("big.txt", strings.Repeat("0123456789\n", 100_000))
 	outside := r.Write(filepath.Join(r.Dir, "outside.txt"), "x")
 	assert.NoError(t, os.Symlink(outside, filepath.Join(r.Project, "link")))
@@ -105,8 +104,8 @@ func TestBadRequestsCostNothing(t *testing.T) {
 		r.fails(request, schema.InvalidInput, want)
 	}
 	for file, want := range map[string]string{
-		"ghost.go": "does not exist", "image.png": "binary", "latin.txt": "not UTF-8", "wide.txt": "UTF-16", "big.txt": "768 KiB",
-		"huge.txt": "too large", ".": "not a regular file", outside: "includeDirs", "../home/outside.txt": "outside", "link": "outside",
+		"ghost.go": "does not exist", "image.png": "binary", "latin.txt": "not UTF-8", "big.txt": "768 KiB",
+		"huge.txt": "too large", outside: "includeDirs", "../home/outside.txt": "outside", "link": "outside",
 		"a.txt:3-4": "has 2 lines", "a.txt:2-1": "empty range", "a.txt:0": "empty range",
 	} {
 		r.fails(consult.Request{Files: []string{"a.txt", file}}, schema.InvalidInput, file, want)

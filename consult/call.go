@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/attach"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -23,6 +25,9 @@ type call struct {
 	// files is the project as it is on the disk.
 	files   *snapshot.Snapshot
 	started time.Time
+	// attached is what the caller sent with the prompt.
+	attached      attach.Attached
+	answerHeldKey atomic.Bool
 
 	mu       sync.Mutex // A split review runs its parts side by side.
 	runs     []run

@@ -22,11 +22,13 @@ func (c *call) compose(ctx context.Context, r Request, task string) (question, e
 	if err := checkRequest(r, c.plan.models.effort); err != nil {
 		return question{}, err
 	}
-	files, err := attach.Render(ctx, c.plan.config.Env, c.files, r.Files)
+	attached, err := attach.Load(ctx, c.plan.config.Env, c.files, r.Files)
 	if err != nil {
 		return question{}, err
 	}
-	prompt := r.Prompt + prompts.Section("attached_files", files) +
+	c.attached, c.files = attached, c.files.Naming(attached.Named...)
+	c.warnAll(attached.Warnings)
+	prompt := r.Prompt + prompts.Section("attached_files", attached.Text) +
 		prompts.Section("instructions", r.Role, r.Instructions, task)
 	background := prompts.Section("project", c.plan.describe())
 	// A thread that stays in its directory has the project's instructions already.
@@ -38,7 +40,9 @@ func (c *call) compose(ctx context.Context, r Request, task string) (question, e
 	if r.Role == "" && r.BaseInstructions == "" && r.Session.resume == "" {
 		background += prompts.Section("role", prompts.Consultant)
 	}
-	q := question{prompt: prompt + background, webSearch: r.WebSearch, instructions: r.BaseInstructions}
+	q := question{
+		prompt: prompt + background, images: attached.Images, webSearch: r.WebSearch, instructions: r.BaseInstructions,
+	}
 	// What the caller did not ask for gives way to a prompt near the limit.
 	if checkPrompt(q.prompt) != nil {
 		q.prompt, err = prompt, checkPrompt(prompt)

@@ -2,8 +2,6 @@ package consult_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,26 +13,103 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-func TestEditsAreCheckedAndNotApplied(t *testing.T) {
-	onBothVersions(t, ct.Always(ct.Comment(`{"summary":"draft","edits":[]}`).And(ct.Say(`{"summary":"Fix it","edits":[
-		{"action":"replace","file":"a.txt","startLine":9,"oldCode":"two\n","newCode":"2\n","description":"d"},
-		{"action":"create","file":"new.txt","startLine":null,"oldCode":"","newCode":"new\n","description":"d"},
-		{"action":"replace","file":"a.txt","startLine":null,"oldCode":"ghost","newCode":"x","description":"d"}]}`))),
-		func(t *testing.T, r *rig) {
-			repo := ct.NewRepo(t, map[string]string{"sub dir/a.txt": "one\r\ntwo\r\n"})
-			dir, before := filepath.Join(repo.Dir, "sub dir"), ct.Snapshot(t, repo.Dir)
-			got := must[schema.EditResponse](t)(r.c().Edit(t.Context(), consult.Request{Prompt: "fix", Settings: consult.Settings{Dir: dir}}))
-			assert.Equal(t, before, ct.Snapshot(t, repo.Dir), "the repository")
-			assert.Equal(t, "Fix it", got.Response, "summary")
-			assert.Equal(t, schema.Edit{Action: "replace", File: "a.txt", StartLine: 2, OldCode: "two\r\n", NewCode: "2\r\n", Description: "d"}, got.Edits[0], "first edit")
-			assert.Equal(t, "1ghost", fmt.Sprint(len(got.Rejected), got.Rejected[0].OldCode), "rejected")
-			ct.Contains(t, fmt.Sprint(got.Warnings), "1 of 3 edits were rejected")
-			wantStrict(t, r.Model.Last().Schema)
+func editAnswer(edits ...schema.Edit) ct.Reply {
+	return ct.Say(ct.JSON(schema.EditAnswer{Summary: "Fix it", Edits: edits}))
+}
 
-			repo.Git("-C", dir, "apply", r.Write("patch", got.Patch))
-			assert.Equal(t, "one\r\n2\r\n", string(must[[]byte](t)(os.ReadFile(dir+"/a.txt"))), "a.txt")
-			assert.Equal(t, "new\n", string(must[[]byte](t)(os.ReadFile(dir+"/new.txt"))), "new.txt")
+func replacing(file string, line int, oldCode, newCode string) schema.Edit {
+	return schema.Edit{Action: schema.Replace, File: file, StartLine: line, OldCode: oldCode, NewCode: newCode}
+}
+
+func (r *rig) edit(prompt string, files ...string) (schema.EditResponse, error) {
+	return r.c().Edit(r.t.Context(), consult.Request{Prompt: prompt, Files: files, Settings: consult.Settings{Dir: r.Project}})
+}
+
+// answerWithPrompt answers with the prompt's first paragraph.
+func answerWithPrompt(r ct.Request) ct.Reply {
+	answer, _, _ := strings.Cut(r.Prompt, "\n\n")
+	return ct.Say(answer)
+}
+
+func TestEditsAreCheckedAndNotApplied(t *testing.T) {
+	split, removal := replacing("a.txt", 3, "limit = 10", "limit = 20"), schema.Edit{Action: schema.Delete, File: "old"}
+	creation := schema.Edit{Action: schema.Create, File: "new.txt", NewCode: "new\n"}
+	answer := editAnswer(replacing("b/a.txt", 9, "t o\n", "2|t 2\n"), creation, split, removal)
+	onBothVersions(t, ct.Always(ct.Comment(`{"summary":"draft","edits":[]}`).And(answer)), func(t *testing.T, r *rig) {
+		repo := ct.NewRepo(t, map[string]string{
+			"sub dir/a.txt": "one\r\nt\u00a0o\r\nlimit = 100\r\n", "sub dir/old": "",
 		})
+		r.Project = repo.Path("sub dir")
+		before := ct.Snapshot(t, repo.Dir)
+		got := must[schema.EditResponse](t)(r.edit("fix"))
+		assert.Equal(t, before, ct.Snapshot(t, repo.Dir), "the repository")
+		assert.Equal(t, "Fix it", got.Response, "summary")
+		assert.Equal(t, []schema.Edit{replacing("a.txt", 2, "t\u00a0o\r\n", "t\u00a02\r\n"), creation}, got.Edits)
+		assert.Equal(t, []schema.Edit{split, removal}, []schema.Edit{got.Rejected[0].Edit, got.Rejected[1].Edit})
+		ct.Contains(t, strings.Join(got.Warnings, "\n"), "2 of 4 edits were rejected")
+		wantStrict(t, r.Model.Last().Schema)
+
+		repo.Git("-C", r.Project, "apply", r.Write(filepath.Join(r.Dir, "patch"), got.Patch))
+		assert.Equal(t, "one\r\nt\u00a02\r\nlimit = 100\r\n", repo.Read("sub dir/a.txt"))
+		assert.Equal(t, "new\n", repo.Read("sub dir/new.txt"))
+	})
+}
+
+func TestLineNumbersOfAFileThatChangedAreNotTrusted(t *testing.T) {
+	var r *rig
+	r = newRig(t, func(request ct.Request) ct.Reply {
+		if len(request.Outputs) == 0 {
+			return ct.Use("read_file", `{"path":"a"}`)
+		}
+		if strings.HasPrefix(request.Prompt, "change") {
+			r.Write("a", "new\nnew\nx\ny\nx\n")
+		}
+		return editAnswer(replacing("a", 3, "x", "z"))
+	})
+	for _, files := range [][]string{{"a"}, nil} {
+		r.Write("a", "x\ny\nx\n")
+		ct.Contains(t, must[schema.EditResponse](t)(r.edit("leave it", files...)).Patch, " y\n-x\n+z\n")
+		_, err := r.edit("change it", files...)
+		wantFailure(t, err, schema.BadAnswer, "changed during the call")
+	}
+}
+
+func TestEditsNeitherShowNorMaskAKey(t *testing.T) {
+	const key = "sk-made/up-0123456789abcdef"
+	r := newRig(t, func(request ct.Request) ct.Reply {
+		if strings.Contains(request.Prompt, `"read"`) && len(request.Outputs) == 0 {
+			return ct.Use("read_file", `{"path":"keyed"}`)
+		}
+		return answerWithPrompt(request)
+	})
+	r.Env = append(r.Env, "CODEX_API_KEY="+key)
+	r.Write("keyed", "one\ntwo\n"+key+"\n")
+	r.Write(".env", "A=1\n")
+	answer := func(summary string, edit schema.Edit) string {
+		return ct.JSON(schema.EditAnswer{Summary: summary, Edits: []schema.Edit{edit}})
+	}
+	writing := func(text string) schema.Edit { return schema.Edit{Action: schema.Create, File: "copy", NewCode: text} }
+
+	got := must[schema.EditResponse](t)(r.edit(answer("", replacing("keyed", 1, "one", "1")), "keyed"))
+	assert.HasSuffix(t, got.Patch, "-one\n+1\n two\n")
+	ct.Lacks(t, r.Model.Last().Prompt, key)
+	got = must[schema.EditResponse](t)(r.edit(answer("", writing("log([redacted])"))))
+	ct.Contains(t, got.Patch, "+log([redacted])")
+
+	for text, files := range map[string][]string{
+		answer("", writing(key)):                                 nil,
+		strings.ReplaceAll(answer(key, writing(key)), "/", `\/`): nil,
+		answer("", writing("[redacted]")):                        {"keyed"},
+		answer("read", writing("[redacted]")):                    nil,
+	} {
+		_, err := r.edit(text, files...)
+		ct.Lacks(t, wantFailure(t, err, schema.BadAnswer, "stand for a key"), key)
+	}
+
+	secret := answer("", replacing(".env", 1, "A=1", "A=2"))
+	_, err := r.edit(secret, ".")
+	wantFailure(t, err, schema.BadAnswer, "looks like a secret")
+	ct.Contains(t, must[schema.EditResponse](t)(r.edit(secret, ".env")).Patch, "+A=2")
 }
 
 // wantStrict asserts the rules of OpenAI's strict schemas, at every level.
@@ -59,24 +134,24 @@ func wantStrict(t *testing.T, raw json.RawMessage) {
 	}
 }
 
-func TestNoEditsIsNotABadAnswer(t *testing.T) {
-	r := newRig(t, func(r ct.Request) ct.Reply {
-		answer, _, _ := strings.Cut(r.Prompt, "\n")
-		return ct.Say(answer)
-	})
-	edit := func(answer string) (schema.EditResponse, error) {
-		return r.c().Edit(t.Context(), consult.Request{Prompt: answer, Settings: consult.Settings{Dir: r.Project}})
-	}
-	ct.Contains(t, ct.JSON(must[schema.EditResponse](t)(edit(`{"summary":"Fine","edits":[]}`))), `"edits":[],"rejected":[],"patch":""`)
+func TestAnswersAsModelsWriteThem(t *testing.T) {
+	r := newRig(t, answerWithPrompt)
+	r.Write("a", "x\nx\n")
+	got := must[schema.EditResponse](t)(r.edit(`{"summary":"Fine","edits":[]}`))
+	ct.Contains(t, ct.JSON(got), `"edits":[],"rejected":[],"patch":""`)
+	got = must[schema.EditResponse](t)(r.edit("Here it is:\n```json\n" +
+		`{"summary":"s","edits":[{"action":"Replace","file":"a","startLine":"2","oldCode":"x","newCode":"y"}]}` + "\n```"))
+	assert.HasSuffix(t, got.Patch, " x\n-x\n+y\n")
 	for answer, want := range map[string]string{
 		`I would rename it.`: "I would rename it.",
 		`{"summary":"Done"}`: "JSON form",
-		`{"summary":"s","edits":[{"action":"delete","file":"ghost.go"}]}`: `"ghost.go"`,
+		`{"summary":"s","edits":[{"action":"replace","file":"a","oldCode":"x\nx","new":"y"}]}`: "JSON form",
+		`{"summary":"s","edits":[{"action":"delete","file":"ghost.go"}]}`:                      `"ghost.go"`,
 	} {
-		_, err := edit(answer)
+		_, err := r.edit(answer)
 		wantFailure(t, err, schema.BadAnswer, want)
 	}
-	assert.Equal(t, 4*ct.InputTokens, r.c().Usage().TotalInputTokens, "tokens, which bad answers cost too")
+	assert.Equal(t, 6*ct.InputTokens, r.c().Usage().TotalInputTokens, "tokens, which bad answers cost too")
 	r.settle()
 	ct.Await(t, "the temporary files to go", func() bool { return len(r.Scratch()) == 0 })
 }

@@ -11,8 +11,8 @@ import (
 type Request struct {
 	Settings
 	Prompt string
-	// Files go into the first request with line numbers. Each is a path in the
-	// directory or IncludeDirs, with an optional range, as in main.go:10-40.
+	// Files go into the first request. Each is a text file with an optional range, as in
+	// main.go:10-40, an image, a directory or a glob, in the project or IncludeDirs.
 	Files []string
 	// IncludeDirs are more directories that Codex may read.
 	IncludeDirs []string

@@ -74,11 +74,17 @@ func (c *call) consult(ctx context.Context, q question) (string, error) {
 	if quota != nil {
 		c.warn("%s answered, because %s failed with %s", turn.Model, primary, quota.Summary())
 	}
+	return c.hideKeys(answer), nil
+}
+
+// hideKeys takes Codex's keys out of an answer, and warns if there were any.
+func (c *call) hideKeys(answer string) string {
 	hidden := c.plan.policy.Keys().Hide(answer)
 	if hidden != answer {
+		c.answerHeldKey.Store(true)
 		c.warn("The answer held one of Codex's keys, which was replaced with [redacted].")
 	}
-	return hidden, nil
+	return hidden
 }
 
 // turn joins a question to the plan.

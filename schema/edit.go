@@ -1,6 +1,13 @@
 package schema
 
-import "github.com/invopop/jsonschema"
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+)
 
 // Action is what an [Edit] does to its file.
 type Action string
@@ -30,6 +37,37 @@ type Edit struct {
 type EditAnswer struct {
 	Summary string `json:"summary"`
 	Edits   []Edit `json:"edits"`
+}
+
+// UnmarshalJSON reads an answer from a model that may not have kept to the schema. It takes an action in
+// any case and a line number in quotes. It refuses an edit with no newCode, which would pass for a removal.
+func (a *EditAnswer) UnmarshalJSON(data []byte) error {
+	var given struct {
+		Summary string
+		Edits   []struct {
+			Edit
+			StartLine json.Number `json:"startLine"`
+			NewCode   *string     `json:"newCode"`
+		}
+	}
+	if err := json.Unmarshal(data, &given); err != nil {
+		return err
+	}
+	if *a = (EditAnswer{Summary: given.Summary}); given.Edits != nil {
+		a.Edits = make([]Edit, len(given.Edits))
+	}
+	for i, e := range given.Edits {
+		edit := e.Edit
+		edit.Action = Action(strings.ToLower(string(edit.Action)))
+		edit.StartLine, _ = strconv.Atoi(string(e.StartLine)) // anything else is no help, and is not needed
+		if e.NewCode != nil {
+			edit.NewCode = *e.NewCode
+		} else if edit.Action == Replace || edit.Action == Create {
+			return errors.New("an edit has no newCode")
+		}
+		a.Edits[i] = edit
+	}
+	return nil
 }
 
 // RejectedEdit is an edit that does not apply, as the model gave it.

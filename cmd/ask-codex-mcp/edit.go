@@ -8,10 +8,12 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/render"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/settings"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult"
+	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
 type editFlags struct {
 	promptFlags
+	partial bool
 }
 
 func editCommand() *cobra.Command {
@@ -23,6 +25,7 @@ func editCommand() *cobra.Command {
 		RunE:    withSettings(flags.edit),
 	}
 	flags.attach(cmd)
+	cmd.Flags().BoolVar(&flags.partial, "partial", false, "print the result although some edits were rejected")
 	return cmd
 }
 
@@ -39,12 +42,18 @@ func (f *editFlags) edit(cmd *cobra.Command, args []string, values settings.Valu
 	if err != nil {
 		return err
 	}
-	if f.json {
+	withheld := len(r.Rejected) > 0 && !f.partial
+	if f.json && !withheld {
 		return output(render.JSON(r))
 	}
 	note("%s", r.Response)
 	for _, edit := range r.Rejected {
 		note("rejected %q: %s", edit.File, edit.Reason)
+	}
+	if withheld {
+		noteFacts(r.AskResponse)
+		return schema.Failf(schema.BadAnswer, "only a part of the change applies, so nothing was printed").
+			WithFix("Ask again, or add --partial to accept a part")
 	}
 	defer noteFacts(r.AskResponse)
 	// Anywhere but on a terminal, every byte of a patch matters.

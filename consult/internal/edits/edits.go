@@ -23,13 +23,13 @@ import (
 const (
 	// maxEdits is how many edits are checked; any further ones are rejected.
 	maxEdits = 5000
-	// maxFileBytes is the size of the largest file, and of the largest oldCode or newCode.
-	maxFileBytes = 8 << 20
+	// MaxFileBytes is the size of the largest file, and of the largest oldCode or newCode.
+	MaxFileBytes = 8 << 20
 )
 
 var (
 	errTooMany  = fmt.Errorf("only the first %d edits are checked; ask for the rest separately", maxEdits)
-	errTooLarge = fmt.Errorf("oldCode or newCode is larger than %d bytes; ask for a smaller change", maxFileBytes)
+	errTooLarge = fmt.Errorf("oldCode or newCode is larger than %d bytes; ask for a smaller change", MaxFileBytes)
 	errNotText  = errors.New("oldCode or newCode holds a NUL or is not UTF-8; only text can be edited")
 	errKey      = errors.New("newCode holds one of Codex's own keys, which is never returned; write that line by hand")
 	errHalfMove = errors.New("no file is deleted while another edit is rejected, since the two may be halves of a move")
@@ -153,7 +153,7 @@ func (v verifier) checkFields(p *proposal) error {
 		return errTooMany
 	case p.Action != schema.Replace && p.Action != schema.Create && p.Action != schema.Delete:
 		return fmt.Errorf("the action %q is unknown; use replace, create or delete", p.Action)
-	case max(len(p.OldCode), len(p.NewCode)) > maxFileBytes:
+	case max(len(p.OldCode), len(p.NewCode)) > MaxFileBytes:
 		return errTooLarge
 	case !isText(p.OldCode) || !isText(p.NewCode):
 		return errNotText

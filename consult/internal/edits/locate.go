@@ -40,7 +40,7 @@ func (s *source) locate(quote string, startLine int) (located, error) {
 			loosest = match.Exact
 		}
 		for tier := match.Exact; tier <= loosest; tier++ {
-			line := min(max(cmp.Or(startLine, reading.Line), 0), maxFileBytes)
+			line := min(max(cmp.Or(startLine, reading.Line), 0), MaxFileBytes)
 			places, all := s.find(reading, tier, line)
 			if len(places) > 0 || !all {
 				place, err := s.choose(reading, places, all, line)

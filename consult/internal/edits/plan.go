@@ -24,8 +24,8 @@ var (
 		"remove text with a replace whose newCode is empty")
 	errDeleteChanged = errors.New("the file changed during the call, so it is not deleted; ask again")
 	errBinary        = errors.New("is binary or not UTF-8")
-	errMask          = errors.New("the edit holds " + access.Redacted + ", which stands for a key that the model " +
-		"was not shown; write that line by hand")
+	errMask          = errors.New("the edit holds " + access.Redacted + ", which may stand for a key; " +
+		"write that line by hand")
 	errNearKey = errors.New("the edits of this file are so near a key that the result would show it; make them by hand")
 )
 
@@ -73,7 +73,7 @@ func (v verifier) planFile(ctx context.Context, name string, group []*proposal) 
 
 // read returns a plan's file, with what is known of how the model saw it.
 func (v verifier) read(ctx context.Context, p *plan) (*source, error) {
-	file, err := v.files.Read(ctx, v.abs(p.name), maxFileBytes)
+	file, err := v.files.Read(ctx, v.abs(p.name), MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}

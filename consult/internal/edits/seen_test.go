@@ -80,9 +80,9 @@ func TestKeysStayOutOfTheResult(t *testing.T) {
 	for edit, reason := range map[schema.Edit]string{
 		replace("f", 2, "above", "y"):                     "near a key", // git apply needs the next line
 		replace("f", 4, "x", "y"):                         "near a key", // the line before makes it unique
-		replace("f", 3, access.Redacted, "env()"):         "was not shown",
-		replace("plain", 1, "a", "a = "+access.Redacted):  "was not shown",
-		create("copy", "key = "+access.Redacted+"\n"):     "was not shown",
+		replace("f", 3, access.Redacted, "env()"):         "stand for a key",
+		replace("plain", 1, "a", "a = "+access.Redacted):  "stand for a key",
+		create("copy", "key = "+access.Redacted+"\n"):     "stand for a key",
 		replace("plain", 1, "a", "key = "+codexKey):       "own keys",
 		create("copy", "the key is "+codexKey+", see?\n"): "own keys",
 	} {
@@ -95,7 +95,7 @@ func TestKeysStayOutOfTheResult(t *testing.T) {
 	w.options.NothingMasked = true
 	noneRejected(t, w.verify(t, replace("plain", 1, "a", "log("+access.Redacted+")")))
 	edit := replace("f", 1, "x", access.Redacted)
-	onlyRejected(t, w.verify(t, edit), edit, "was not shown")
+	onlyRejected(t, w.verify(t, edit), edit, "stand for a key")
 }
 
 func TestSecretIsEditedOnlyIfNamed(t *testing.T) {

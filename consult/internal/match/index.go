@@ -1,9 +1,16 @@
 package match
 
-import "index/suffixarray"
+import (
+	"index/suffixarray"
+	"strings"
+)
 
-// scansPerIndex is about how many scans of a text cost as much as indexing it.
-const scansPerIndex = 32
+const (
+	// scansPerIndex is about how many scans of a text cost as much as indexing it.
+	scansPerIndex = 128
+	// startBytes is how much of a pattern [Scan] skips ahead to.
+	startBytes = 32
+)
 
 // Index finds exact bytes in one text, many times. It scans until a suffix array
 // would have paid for itself, so that neither one search nor thousands are slow.
@@ -52,6 +59,14 @@ func Scan(text, pattern string, limit int) []int {
 	var found []int
 	var matched int32
 	for i := 0; i < len(text) && len(found) < limit; i++ {
+		if matched == 0 {
+			// A search for a short start is linear too, and many times faster.
+			skip := strings.Index(text[i:], pattern[:min(len(pattern), startBytes)])
+			if skip < 0 {
+				break
+			}
+			i += skip
+		}
 		if matched = advance(matched, text[i]); int(matched) == len(pattern) {
 			found = append(found, i+1-len(pattern))
 			matched = border[matched]

@@ -160,7 +160,7 @@ func TestIndexFindsTheSameBeforeAndAfterItIsBuilt(t *testing.T) {
 		text += pieces[random.IntN(len(pieces))]
 	}
 	index := match.NewIndex(text)
-	for range 100 {
+	for range 200 {
 		start := random.IntN(len(text))
 		pattern := text[start:min(len(text), start+1+random.IntN(60))]
 		var want []int
