@@ -34,6 +34,7 @@ var (
 		"LC_ALL=C",
 		"GIT_OPTIONAL_LOCKS=0", // or status rewrites the index
 		"GIT_LITERAL_PATHSPECS=1",
+		"GIT_NO_REPLACE_OBJECTS=1", // or any object could stand in for a commit or a file
 		"GIT_NO_LAZY_FETCH=1",
 		"GIT_ALLOW_PROTOCOL=none", // for a git that does not know the one above
 		emptyVariable + "=",
@@ -43,6 +44,7 @@ var (
 		"-c", "core.fsmonitor=",
 		"-c", "core.hooksPath=/dev/null",
 		"-c", "diff.orderFile=/dev/null", // status fails if the configured one is missing
+		"-c", "mailmap.file=", "-c", "mailmap.blob=", // either can name what the policy refuses
 	}
 )
 

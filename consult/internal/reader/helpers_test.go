@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
@@ -84,3 +85,44 @@ func (c client) use(tool, arguments string) string {
 	assert.Equal(c.t, 1, len(reply.Result.Content), "%s", body)
 	return reply.Result.Content[0].Text
 }
+
+// want fails the test unless each call of a tool, given by its arguments, has just the output that it maps to.
+func (c client) want(tool string, outputs map[string]string) {
+	c.t.Helper()
+	for arguments, want := range outputs {
+		if got := c.use(tool, arguments); got != want {
+			c.t.Errorf("%s %s gave:\n%s\nand not:\n%s", tool, arguments, got, want)
+		}
+	}
+}
+
+// wantErrors fails the test unless each call of a tool fails with an error that holds the text that it maps to.
+func (c client) wantErrors(tool string, errors map[string]string) {
+	c.t.Helper()
+	for arguments, want := range errors {
+		if got := c.use(tool, arguments); !strings.HasPrefix(got, "error: ") || !strings.Contains(got, want) {
+			c.t.Errorf("%s %s gave:\n%s\nand not an error with %q", tool, arguments, got, want)
+		}
+	}
+}
+
+func write(repo *ct.Repo, contents files) {
+	for name, content := range contents {
+		repo.Write(name, content)
+	}
+}
+
+// numbered returns n lines, each made by a format from its number.
+func numbered(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format+"\n", i+1)
+	}
+	return text.String()
+}
+
+func versions(repo *ct.Repo) []snapshot.Version {
+	return []snapshot.Version{snapshot.Disk, snapshot.Index, snapshot.Version(repo.Head())}
+}
+
+func echo(_ context.Context, command string) (string, error) { return command, nil }

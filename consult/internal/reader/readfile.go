@@ -26,21 +26,31 @@ func readFileTool() tool {
 }
 
 func readFile(ctx context.Context, c *call) error {
-	c.report("reading %s", c.Path)
-	return c.printFile(ctx, c.files, string(c.Path))
+	if c.Rev == "" {
+		c.report("reading %s", c.Path)
+		return c.printFile(ctx, c.files, string(c.Path))
+	}
+	c.report("reading %s at %s", c.Path, c.Rev)
+	h, err := openHistory(ctx, c)
+	if err != nil {
+		return err
+	}
+	commit, err := h.resolve(ctx, string(c.Rev))
+	if err != nil {
+		return err
+	} else if _, err := h.below(string(c.Path)); err != nil {
+		return err
+	}
+	return c.printFile(ctx, c.files.At(snapshot.Version(commit.ID)), string(c.Path))
 }
 
 // printFile writes the lines of a file from c.Start to c.End.
 func (c *call) printFile(ctx context.Context, files *snapshot.Snapshot, path string) error {
-	file, err := files.Read(ctx, path, maxFileBytes)
+	file, text, err := readText(ctx, files, path)
 	if err != nil {
-		return explain(files, path, err)
+		return err
 	}
-	text := file.Text()
-	if text.Binary() {
-		return fmt.Errorf("%s is a binary file of %d bytes, and only text can be read", path, len(file.Data))
-	}
-	text.Body = files.Policy().Mask(text.Body)
+	defer c.counting(file.Path)()
 	total := strings.Count(strings.TrimSuffix(text.Body, "\n"), "\n") + 1
 	first, last := c.Start.or(1), min(c.End.or(total), total)
 	if c.Start < 0 {
@@ -55,11 +65,22 @@ func (c *call) printFile(ctx context.Context, files *snapshot.Snapshot, path str
 	case first > last:
 		return fmt.Errorf("end is %d, which is before start. It is the number of the last line to read", last)
 	}
-	n := 0
+	n, longest, clipped := 0, maxLineBytes, false
+	if first == last {
+		longest = maxOutputBytes - 100
+	}
 	for line := range strings.Lines(text.Body) {
-		if n++; n > last || n >= first && !c.line(strconv.Itoa(n)+"|"+strings.TrimSuffix(line, "\n")) {
+		if n++; n < first {
+			continue
+		}
+		line = strings.TrimSuffix(line, "\n")
+		if n > last || !c.wholeLine(strconv.Itoa(n)+"|"+clip(line, longest)) {
 			break
 		}
+		clipped = clipped || len(line) > longest
+	}
+	if clipped {
+		c.note("To see more of a clipped line, read it alone, or find a place in it with rg.")
 	}
 	if c.full {
 		c.note("Cut at %d KB. The file has %d lines; go on with start=%d.", maxOutputBytes/1000, total, n)
@@ -69,8 +90,21 @@ func (c *call) printFile(ctx context.Context, files *snapshot.Snapshot, path str
 	if text.Garbled {
 		c.note("The file is not valid UTF-8, so some characters show as \uFFFD.")
 	}
-	c.read = append(c.read, file.Path)
 	return nil
+}
+
+// readText returns a text file, and its text masked. Its error is worded for the model.
+func readText(ctx context.Context, files *snapshot.Snapshot, path string) (snapshot.File, snapshot.Text, error) {
+	file, err := files.Read(ctx, path, maxFileBytes)
+	text := file.Text()
+	if err == nil && text.Binary() {
+		err = snapshot.ErrBinary
+	}
+	if err != nil {
+		return snapshot.File{}, snapshot.Text{}, explain(files, path, err)
+	}
+	text.Body = files.Policy().Mask(text.Body)
+	return file, text, nil
 }
 
 // explain words a snapshot's error about a path, with what to try instead.
@@ -83,9 +117,14 @@ func explain(files *snapshot.Snapshot, path string, err error) error {
 	case access.Refused(err):
 		advice = ". No tool will show it, so go on without it"
 	case errors.Is(err, snapshot.ErrMissing):
-		advice = ". Paths start at " + files.Policy().Dir() + "; find it with list_files and globs"
+		if files.Version() != snapshot.Disk {
+			advice = " in this version"
+		}
+		advice += ". Paths start at " + files.Policy().Dir() + "; find it with list_files and globs"
 	case errors.Is(err, snapshot.ErrDirectory):
 		advice = ". Use list_files"
+	case errors.Is(err, snapshot.ErrBinary):
+		advice = ", and only text can be read"
 	}
-	return fmt.Errorf("%s %w%s", start(path, maxLineBytes/2), err, advice)
+	return fmt.Errorf("%s %w%s", start(files.Policy().Mask(path), maxLineBytes/4), err, advice)
 }

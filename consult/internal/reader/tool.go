@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -19,10 +21,12 @@ type tool struct {
 	// properties is the JSON Schema of each argument, and required the name of the one that must be given, if any.
 	properties, required string
 	run                  func(context.Context, *call) error
+	// ownDeadline means that maxTime does not apply.
+	ownDeadline bool
 }
 
 func (s *Server) tools() []tool {
-	tools := []tool{readFileTool()}
+	tools := []tool{readFileTool(), searchTool(), listTool(), gitTool()}
 	if s.options.Run != nil {
 		tools = append(tools, runTool(s.options.Run))
 	}
@@ -58,13 +62,38 @@ func (c *call) report(format string, a ...any) {
 	}
 }
 
-var errNoRoots = errors.New("no files can be read in this consultation, since it has no project directory. " +
-	"Answer from the prompt, and say what you could not check")
+// counting returns a function that counts a file as read, if any line has been written in between.
+func (c *call) counting(path string) (done func()) {
+	before := c.lines.Len()
+	return func() {
+		if c.lines.Len() > before {
+			c.read = append(c.read, path)
+		}
+	}
+}
+
+// name returns an absolute path as the model is shown it, on one line.
+func (c *call) name(path string) string {
+	name := c.files.Policy().Name(path)
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// maxTime limits a call. It is less than the minute after which Codex gives up, so the model learns what to try.
+const maxTime = 50 * time.Second
+
+var (
+	errTooSlow = errors.New("this took too long. Narrow it with paths")
+	errNoRoots = errors.New("no files can be read in this consultation, since it has no project directory. " +
+		"Answer from the prompt, and say what you could not check")
+)
 
 // call runs a tool, and returns its output or the text of its error. Either way the text is masked.
 func (s *Server) call(ctx context.Context, t tool, rawArguments json.RawMessage) (text string, failed bool) {
 	began := time.Now()
-	c := &call{files: s.options.Files, progress: s.options.Progress}
+	c := &call{files: s.options.Files.WithIgnored(), progress: s.options.Progress}
 	err := c.run(ctx, t, rawArguments)
 	if text = c.files.Policy().Mask(c.String()); err != nil {
 		text = "error: " + start(c.files.Policy().Mask(err.Error()), maxLineBytes)
@@ -90,6 +119,11 @@ func (c *call) run(ctx context.Context, t tool, rawArguments json.RawMessage) (e
 	}
 	if c.arguments, err = parseArguments(t, rawArguments); err != nil {
 		return err
+	}
+	if !t.ownDeadline {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, maxTime, errTooSlow)
+		defer cancel()
 	}
 	if err = t.run(ctx, c); ctx.Err() != nil {
 		return context.Cause(ctx)

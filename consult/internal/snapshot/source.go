@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/git"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
@@ -96,6 +98,8 @@ func (from source) read(ctx context.Context, path string, limit int64) (File, er
 	}
 	object, err := from.checkout.object(ctx, from.version, paths.Rel(from.checkout.top, path), limit)
 	switch {
+	case err != nil && strings.Contains(err.Error(), "from promisor remote"):
+		return File{}, fmt.Errorf("%w from its promisor remote", ErrNotFetched)
 	case err != nil:
 		return File{}, unreadable(err)
 	case object.ID == "":
