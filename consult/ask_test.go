@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"maps"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,7 +25,7 @@ import (
 func TestAskReturnsTheLastAnswer(t *testing.T) {
 	onBothVersions(t, func(r ct.Request) ct.Reply {
 		if len(r.Outputs) == 0 {
-			return ct.Say("let me look").And(ct.Shell("cat a.txt"))
+			return ct.Say("let me look").And(ct.Read("a.txt"))
 		}
 		return ct.Say("first").And(ct.Say("it says " + r.Outputs[0]))
 	}, func(t *testing.T, r *rig) {
@@ -33,13 +35,17 @@ func TestAskReturnsTheLastAnswer(t *testing.T) {
 		answer := r.ask(consult.Request{Instructions: "Be brief"})
 		ct.Contains(t, answer.Response, "it says", "hello")
 		ct.Lacks(t, answer.Response, "first", "let me look")
-		assert.Equal(t, "codex gpt-5.6-sol "+r.Project+"[]", fmt.Sprint(answer.Provider, " ", answer.Model, " ", answer.Cwd, answer.Warnings), "facts")
+		assert.Equal(t, schema.AskResponse{
+			Provider: "codex", Response: answer.Response, Model: schema.Model(r.Model.Last().Model), Cwd: r.Project,
+			Usage: answer.Usage, FilesRead: []string{"a.txt"},
+		}, answer)
 		wantTokens(t, answer.Usage, 2)
 
 		first := r.Model.Requests()[0]
 		assert.Equal(t, "medium", first.Effort, "effort")
 		ct.Contains(t, first.Prompt, prompts.Consultant, "Be brief")
-		ct.Contains(t, first.Body, "You are Codex", "The project's own rules", "The user's own instructions")
+		ct.Contains(t, first.Body, "Reading the project", "The project's own rules", "The user's own instructions")
+		ct.Lacks(t, first.Body, "You are Codex")
 	})
 }
 
@@ -61,6 +67,17 @@ func TestOnlyAFinalAnswerCounts(t *testing.T) {
 			r.fails(consult.Request{}, c.kind, c.want)
 			assert.Equal(t, 1, len(r.Model.Requests()), "requests")
 			assert.Equal(t, 1, r.c().Usage().FailedCalls, "failedCalls")
+		})
+	}
+	for name, work := range map[string]ct.Reply{"a tool call": ct.Read("a.txt"), "a script": ct.Code("text(1)")} {
+		t.Run("a message, then "+name, func(t *testing.T) {
+			r := newRig(t, func(r ct.Request) ct.Reply {
+				if len(r.Outputs) == 0 {
+					return ct.Say("I will look first").And(work)
+				}
+				return ct.Reply{}
+			})
+			r.fails(consult.Request{}, schema.BadAnswer, "no answer")
 		})
 	}
 	t.Run("commentary after the answer", func(t *testing.T) {
@@ -91,15 +108,15 @@ func TestBadRequestsCostNothing(t *testing.T) {
 	assert.NoError(t, os.Truncate(r.Write("huge.txt", ""), 1<<32))
 	with := func(s consult.Settings) consult.Request { return consult.Request{Settings: s} }
 	for want, request := range map[string]consult.Request{
-		"prompt is empty":  {Prompt: " \n"},
-		"not valid UTF-8":  {Prompt: "\xff"},
-		"not a model name": with(consult.Settings{Model: "--oss"}),
-		"minimal, low":     with(consult.Settings{Effort: "hard"}),
-		"cwd":              with(consult.Settings{Dir: "a.txt"}),
-		"includeDirs":      {IncludeDirs: []string{"nowhere"}},
-		"cached, live":     {WebSearch: "yes"},
-		"minimal effort":   {WebSearch: schema.LiveSearch, Settings: consult.Settings{Effort: schema.Minimal}},
-		"limit is 1000":    {Files: make([]string, 1001)},
+		"prompt is empty":        {Prompt: " \n"},
+		"not valid UTF-8":        {Prompt: "\xff"},
+		"not a model name":       with(consult.Settings{Model: "--oss"}),
+		"not an effort":          with(consult.Settings{Effort: `low",x="`}),
+		"directory: ":            with(consult.Settings{Dir: "a.txt"}),
+		"included directories: ": {IncludeDirs: []string{"nowhere"}},
+		"cached, live":           {WebSearch: "yes"},
+		"minimal effort":         {WebSearch: schema.LiveSearch, Settings: consult.Settings{Effort: schema.Minimal}},
+		"limit is 1000":          {Files: make([]string, 1001)},
 	} {
 		r.fails(request, schema.InvalidInput, want)
 	}
@@ -154,10 +171,64 @@ func TestCustomProviderKeepsItsModelAndKey(t *testing.T) {
 	})
 }
 
-func TestRefusedDefaultModelNamesItsSuccessor(t *testing.T) {
-	r := newRig(t, ct.Always(ct.Refuse(http.StatusBadRequest, `{"detail":"The 'gpt-5.6-sol' model is not supported when using Codex with a ChatGPT account."}`)))
-	r.fails(consult.Request{}, schema.ModelRefused, "is not supported", "ASK_CODEX_MODEL", "gpt-6-sol")
-	assert.Equal(t, 1, len(r.Model.Requests()), "requests")
+func TestRefusalsHaveAFixThatFits(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		status int
+		body   string
+		kind   schema.Kind
+		want   string
+	}{
+		"retired model": {400, `{"detail":"The 'gpt-5.6-sol' model is not supported."}`, schema.ModelRefused, "gpt-6-sol as its successor"},
+		"effort":        {400, `{"error":{"message":"Unsupported value: 'medium'","param":"reasoning.effort"}}`, schema.ModelRefused, "another effort"},
+		"schema":        {400, `{"error":{"message":"Unsupported value: 'json_schema'","param":"text.format.type"}}`, schema.CodexFailed, "accept a JSON schema"},
+		"other value":   {400, `{"error":{"message":"Unsupported value: 'low'","param":"text.verbosity"}}`, schema.CodexFailed, "what its message names"},
+		"old Codex":     {400, `{"detail":"The 'x' model requires a newer version of Codex."}`, schema.CodexFailed, "Update Codex"},
+		"whole plan":    {429, `{"error":{"type":"usage_limit_reached","resets_at":4118126400}}`, schema.Quota, "whole plan: wait for its reset"},
+		"no credit":     {429, `{"error":{"type":"insufficient_quota","code":"insufficient_quota"}}`, schema.Quota, "billing"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, ct.Always(ct.Refuse(c.status, c.body)))
+			r.options.Model, r.options.FallbackModel = "gpt-5.6-sol", consult.NoFallback
+			_, err := r.try(consult.Request{})
+			wantFailure(t, err, c.kind)
+			failure, _ := errors.AsType[*schema.Failure](err)
+			ct.Contains(t, failure.Fix.String(), c.want)
+			assert.Equal(t, 1, len(r.Model.Requests()), "requests")
+		})
+	}
+}
+
+func TestCompactionInMidTurnIsAWarning(t *testing.T) {
+	onBothVersions(t, func(r ct.Request) ct.Reply {
+		switch {
+		case strings.Contains(r.Body, "compaction_trigger"):
+			return ct.Compaction()
+		case strings.Contains(r.Body, `"type":"compaction"`):
+			return ct.Say("done")
+		}
+		return ct.Read("a.txt").Costing(270_000)
+	}, func(t *testing.T, r *rig) {
+		ct.Contains(t, warnings(r.ask(consult.Request{})), "replaced a part of it with a summary")
+	})
+}
+
+func TestFilesReadAreNamedAndCounted(t *testing.T) {
+	var names []string
+	for i := range 203 {
+		names = append(names, fmt.Sprintf("../f%03d", i))
+	}
+	r := newRig(t, ct.Steps(ct.Read(append(names, "../f000", "ghost")...)))
+	repo := ct.NewRepo(t, nil)
+	repo.Write("sub/x", "")
+	for _, name := range names {
+		repo.Write("sub/"+name, "x")
+	}
+	var reading atomic.Bool
+	request := in(repo.Path("sub"))
+	request.Progress = func(activity string) { reading.CompareAndSwap(false, activity == "Codex is reading ../f007") }
+	assert.Equal(t, append(names[:200:200], "(and 3 more)"), r.ask(request).FilesRead)
+	assert.True(t, reading.Load(), "progress names the file")
 }
 
 func TestUnreachableEndpointIsANetworkFailure(t *testing.T) {
@@ -177,13 +248,6 @@ func TestUnknownTokensAreLeftOut(t *testing.T) {
 	}
 }
 
-func TestDirectoryThatNobodyChoseIsAWarning(t *testing.T) {
-	r := newRig(t, ct.Echo)
-	r.Env = append(r.Env, "HOME="+must[string](t)(os.Getwd()))
-	answer := must[schema.AskResponse](t)(r.c().Ask(t.Context(), consult.Request{Prompt: "x"}))
-	ct.Contains(t, fmt.Sprint(answer.Warnings), "Pass `cwd`")
-}
-
 func TestTimeoutNamesItsSettingAndThread(t *testing.T) {
 	r := newRig(t, func(r ct.Request) ct.Reply {
 		if strings.HasPrefix(r.Prompt, "hang") {
@@ -196,7 +260,7 @@ func TestTimeoutNamesItsSettingAndThread(t *testing.T) {
 	r.options.Timeout = 500 * time.Millisecond
 	hang := r.resuming(id)
 	hang.Prompt = "hang"
-	r.fails(hang, schema.Timeout, "ASK_CODEX_TIMEOUT_MS", "[Thread ID: "+id+"]")
+	r.fails(hang, schema.Timeout, string(schema.FieldTimeout), "[Thread ID: "+id+"]")
 	ct.Lacks(t, r.fails(consult.Request{Prompt: "hang"}, schema.Timeout), "Thread ID")
 	r.restart()
 	r.options.Timeout = 0
@@ -204,7 +268,8 @@ func TestTimeoutNamesItsSettingAndThread(t *testing.T) {
 }
 
 func TestCancelLeavesNothingBehind(t *testing.T) {
-	onBothVersions(t, ct.Steps(ct.Shell("trap '' TERM; setsid sleep 600 & sleep 601")), func(t *testing.T, r *rig) {
+	onBothVersions(t, ct.Steps(ct.Run("trap '' TERM; setsid sleep 600 & sleep 601")), func(t *testing.T, r *rig) {
+		r.options.Commands = true
 		ctx, cancel := context.WithCancel(t.Context())
 		done := make(chan error)
 		consultant := r.c()
@@ -212,19 +277,13 @@ func TestCancelLeavesNothingBehind(t *testing.T) {
 			_, err := consultant.Edit(ctx, consult.Request{Prompt: "x", Settings: consult.Settings{Dir: r.Project}})
 			done <- err
 		}()
-		ct.Await(t, "the command", func() bool { return strings.Contains(fmt.Sprint(r.Processes()), ":sleep 601") })
-		assert.Equal(t, 1, len(r.Scratch()), "temporary directories")
+		ct.Await(t, "the command", func() bool { return slices.Contains(slices.Collect(maps.Values(r.Processes())), "sleep 601 ") })
+		assert.NotZero(t, r.Scratch(), "temporary directories")
 		cancel()
 		assert.Equal(t, true, errors.Is(<-done, context.Canceled), "cancelled")
 		assert.Equal(t, 0, len(r.Scratch()), "temporary directories")
 		r.settle()
 	})
-}
-
-func TestCommandLeftRunningEndsWithTheCall(t *testing.T) {
-	r := newRig(t, ct.Steps(ct.Code(`text(JSON.stringify(await tools.exec_command({cmd: "sleep 600", yield_time_ms: 250})))`)))
-	ct.Contains(t, r.ask(consult.Request{}).Response, "session_id")
-	r.settle()
 }
 
 func TestCodexThatDiesOrBabbles(t *testing.T) {
@@ -245,7 +304,8 @@ func TestCodexThatDiesOrBabbles(t *testing.T) {
 		r.Wrap(`[ "$1" = exec ] && printf '%s\n' 'not json' '{"type":"new.thing","item":[1]}' \
 '{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-5.6-sol -> other-model (risk)"}}'`)
 		answer := r.ask(consult.Request{})
-		assert.Equal(t, "echo: question by other-model", answer.Response+" by "+string(answer.Model), "answer and model")
-		ct.Contains(t, fmt.Sprint(answer.Warnings), "rerouted")
+		assert.Equal(t, "echo: question", answer.Response)
+		assert.Equal(t, "other-model", answer.Model)
+		ct.Contains(t, warnings(answer), "rerouted")
 	})
 }

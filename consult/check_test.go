@@ -20,26 +20,28 @@ func TestCheck(t *testing.T) {
 		// want is a check's name and status, then parts of its detail and fix.
 		want []string
 	}{
-		"ready":        {func(*rig) {}, []string{"sandbox ok"}},
-		"oldest":       {func(r *rig) { r.Bin = ct.Tool(r.t, ct.OldestCodex) }, []string{"version ok", "0.153.0"}},
-		"legacy model": {func(*rig) {}, []string{"models warn", "succeeded by gpt-6-sol", "ASK_CODEX_MODEL"}},
-		"current models": {
-			func(r *rig) { r.options.Model, r.options.FallbackModel = "gpt-6-sol", "gpt-6-luna" }, []string{"models ok"},
+		"ready":          {func(*rig) {}, []string{"tools ok"}},
+		"commands":       {func(r *rig) { r.options.Commands = true }, []string{"sandbox ok"}},
+		"default models": {func(*rig) {}, []string{"models ok", "gpt-6.3-astra at medium effort, falling back to gpt-6.2-sol"}},
+		"oldest":         {func(r *rig) { r.Bin = ct.Tool(r.t, ct.OldestCodex) }, []string{"version ok", "0.153.0"}},
+		"legacy model": {
+			func(r *rig) { r.options.Model = "gpt-5.6-sol" }, []string{"models warn", "succeeded by gpt-6-sol", "Model option"},
 		},
 		"misspelt model": {func(r *rig) { r.options.Model = "gtp-5" }, []string{"models warn", "has no gtp-5"}},
-		"odd effort":     {func(r *rig) { r.options.Effort = schema.Minimal }, []string{"models warn", "ASK_CODEX_REASONING_EFFORT"}},
+		"odd effort":     {func(r *rig) { r.options.Effort = schema.Minimal }, []string{"models warn", "Effort option"}},
 		"missing":        {func(r *rig) { r.Bin = filepath.Join(r.Dir, "nowhere") }, []string{"codex fail", "npm install"}},
 		"too old":        {func(r *rig) { r.Wrap(`[ "$1" = --version ] && exec echo codex-cli 0.99.0`) }, []string{"version fail", "Update Codex"}},
 		"untested":       {func(r *rig) { r.Wrap(`[ "$1" = --version ] && exec echo codex-cli 1.0.0-alpha.1`) }, []string{"version warn"}},
-		"broken config":  {func(r *rig) { r.Configure("= 1") }, []string{"config fail", "line 6"}},
-		"key in Codex's last sentence": {
+		"broken config":  {func(r *rig) { r.Configure("= 1") }, []string{"config fail", "line 7"}},
+		"key in Codex's message": {
 			func(r *rig) {
 				r.Wrap(`[ "$1" = mcp ] && { echo "Unknown model. Asked with $CODEX_API_KEY" >&2; exit 1; }`)
 			},
 			[]string{"config fail", "Asked with [redacted]"},
 		},
-		"no Codex home": {func(r *rig) { r.Env = append(r.Env, "CODEX_HOME="+r.Dir+"/nowhere") }, []string{"sandbox fail", "Fix the other failures first"}},
-		"no sandbox":    {(*rig).BreakSandbox, []string{"sandbox fail", "Ubuntu 24.04", "apparmor_restrict_unprivileged_userns"}},
+		"no Codex home": {
+			func(r *rig) { r.Env = append(r.Env, "CODEX_HOME="+r.Dir+"/nowhere") }, []string{"config fail", "does not exist"},
+		},
 		"logged out": {
 			func(r *rig) { noKey(r); r.Env = append(r.Env, "OPENAI_API_KEY=sk-ignored") }, []string{"login fail", "codex login", "does not use OPENAI_API_KEY"},
 		},

@@ -22,8 +22,11 @@ import (
 func TestPromptReachesOnlyTheModel(t *testing.T) {
 	const private = "zebra-quartz"
 	var r *rig
-	r = newRig(t, func(ct.Request) ct.Reply {
+	r = newRig(t, func(request ct.Request) ct.Reply {
 		ct.Lacks(t, fmt.Sprint(r.Processes()), private)
+		if len(request.Outputs) == 0 {
+			return ct.Read(private)
+		}
 		return ct.Say("answer " + private)
 	})
 	var log bytes.Buffer
@@ -31,7 +34,7 @@ func TestPromptReachesOnlyTheModel(t *testing.T) {
 	answer := r.ask(consult.Request{Prompt: "about " + private, Instructions: "mind " + private})
 	assert.Equal(t, "", answer.SessionID, "sessionId")
 	r.settle()
-	ct.Contains(t, log.String(), "call ended")
+	ct.Contains(t, log.String(), "read-only check", "msg=turn time=", "name=read_file", "call ended")
 	ct.Lacks(t, log.String(), private, ct.Key)
 	_ = filepath.WalkDir(filepath.Dir(r.Dir), func(path string, _ fs.DirEntry, _ error) error {
 		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(private)) {
@@ -41,65 +44,73 @@ func TestPromptReachesOnlyTheModel(t *testing.T) {
 	})
 }
 
-const deniedProfile = `default_permissions = "mine"
-[permissions.parent]
-extends = ":workspace"
-filesystem = {"~/vault" = "deny", "~/reopened" = "deny"}
+func TestTheUsersProfileHolds(t *testing.T) {
+	r := newRig(t, ct.Steps(ct.Read("../private/k", "../a/x.vault", "link", "open.txt", "~/vault/k")))
+	r.Configure(`default_permissions = "mine"
 [permissions.mine]
-extends = "parent"
-[permissions.mine.filesystem]
-"~/reopened" = "write"
-glob_scan_max_depth = 4
-":workspace_roots" = {"." = "write", "private" = "deny", "**/*.env" = "deny"}
-`
-
-func TestDeniedPathsStayDenied(t *testing.T) {
-	script := ct.Steps(ct.Shell(`cat ~/vault/k private/k a/b/x.env link ~/.codex/auth.json ~/reopened open.txt; touch new ~/reopened`))
-	onBothVersions(t, script, func(t *testing.T, r *rig) {
-		r.Configure(deniedProfile)
-		denied := []string{filepath.Join(r.Dir, "vault/k"), "private/k", "a/b/x.env"}
-		for _, path := range denied {
-			r.Write(path, "TOP-SECRET\n")
-		}
-		assert.NoError(t, os.Symlink("private/k", filepath.Join(r.Project, "link")))
-		assert.NoError(t, r.WriteLogin("TOP-SECRET"))
-		r.Write("open.txt", "in the open\n")
-		r.Write(filepath.Join(r.Dir, "reopened"), "reopened by the child\n")
-
-		first := r.ask(saved())
-		for _, answer := range []schema.AskResponse{first, r.ask(r.resuming(first.SessionID))} {
-			ct.Contains(t, answer.Response, "in the open", "reopened by the child")
-			assert.Equal(t, 5, strings.Count(answer.Response, "Permission denied"), "refused reads")
-			assert.Equal(t, 2, strings.Count(answer.Response, "Read-only file system"), "refused writes")
-		}
-		for _, path := range append(denied, "link", "~/.codex/auth.json") {
-			r.fails(consult.Request{Files: []string{path}, IncludeDirs: []string{"~"}}, schema.InvalidInput, path, "denied")
-		}
-		r.ask(consult.Request{Files: []string{"~/reopened"}, IncludeDirs: []string{"~"}})
-		ct.Lacks(t, sent(r), "TOP-SECRET")
-	})
+extends = ":workspace"
+filesystem = {":root" = "deny", ":workspace_roots" = {"private" = "deny", "**/*.vault" = "deny"}}`)
+	repo := ct.NewRepo(t, map[string]string{"private/k": "TOP-SECRET", "a/x.vault": "TOP-SECRET", "sub/open.txt": "in the open"})
+	assert.NoError(t, os.Symlink("../private/k", repo.Path("sub/link")))
+	answer := r.ask(in(repo.Path("sub")))
+	assert.Equal(t, []string{"open.txt"}, answer.FilesRead)
+	assert.Equal(t, 3, strings.Count(answer.Response, "denied by a Codex permission profile"), answer.Response)
+	for _, path := range []string{"../private/k", "link", r.Write(r.Dir+"/vault/k", "TOP-SECRET")} {
+		request := in(repo.Path("sub"))
+		request.Files, request.IncludeDirs = []string{path}, []string{"~"}
+		r.fails(request, schema.InvalidInput, path, "denied")
+	}
+	ct.Lacks(t, sent(r), "TOP-SECRET")
 }
 
-func TestProfileThatListsWhatMayBeRead(t *testing.T) {
-	onBothVersions(t, ct.Steps(ct.Shell("cat open.txt ~/elsewhere; touch new")), func(t *testing.T, r *rig) {
-		r.Configure(fmt.Sprintf("default_permissions = 'p'\npermissions.p.filesystem = {':minimal' = 'read', ':workspace_roots' = 'write', %q = 'read'}",
-			filepath.Join(ct.ModuleDir(), ".tools")))
-		r.Write("open.txt", "in the open\n")
-		r.Write(filepath.Join(r.Dir, "elsewhere"), "TOP-SECRET\n")
-		ct.Contains(t, r.ask(consult.Request{Files: []string{"open.txt"}}).Response, "in the open", "Read-only file system")
-		r.fails(consult.Request{Files: []string{"~/elsewhere"}, IncludeDirs: []string{"~"}}, schema.InvalidInput, "denied")
-		ct.Lacks(t, sent(r), "TOP-SECRET")
+func TestIncludedDirectoriesAreReadableButNotCodexsHome(t *testing.T) {
+	var r *rig
+	r = newRig(t, func(request ct.Request) ct.Reply {
+		return ct.Steps(ct.Read(r.Dir+"/lib/a", r.Dir+"/shared/b", r.CodexHome+"/auth.json", r.Dir+"/.ssh/work"))(request)
 	})
+	assert.NoError(t, r.WriteLogin("TOP-SECRET"))
+	r.Write(r.Dir+"/.ssh/work", "TOP-SECRET")
+	lib, shared := r.Write(r.Dir+"/lib/a", "x"), r.Write(r.Dir+"/shared/b", "x")
+	r.options.IncludeDirs = []string{filepath.Dir(shared)}
+	assert.Equal(t, []string{shared}, r.ask(consult.Request{}).FilesRead)
+	assert.Equal(t, []string{lib, shared}, r.ask(consult.Request{IncludeDirs: []string{"~"}}).FilesRead)
+	ct.Lacks(t, sent(r), "TOP-SECRET")
 }
 
-func TestLoginIsDeniedInAHomeWithAnOddName(t *testing.T) {
-	onBothVersions(t, ct.Steps(ct.Shell("cat ~/caf*/auth.json")), func(t *testing.T, r *rig) {
-		assert.NoError(t, r.WriteLogin("stored-key"))
-		odd := filepath.Join(r.Dir, `café [work] "1"`)
-		assert.NoError(t, os.Rename(r.CodexHome, odd))
-		r.Env = append(r.Env, "CODEX_HOME="+odd, "CODEX_API_KEY=")
-		ct.Contains(t, r.ask(consult.Request{}).Response, "Permission denied")
-		assert.Equal(t, "stored-key", r.Model.Last().Key, "the key that Codex used")
+func TestAHomeIsReadOnlyIfTheCallerChoseIt(t *testing.T) {
+	r := newRig(t, ct.Steps(ct.Read("notes", "../notes")))
+	r.Write(r.Dir+"/notes", "private")
+	r.Write(r.Dir+"/app/notes", "the app's")
+	r.Write(r.Dir+"/AGENTS.md", "private")
+	ct.NewRepo(t, nil).Git("init", r.Dir)
+
+	first := saved()
+	first.DefaultDir = r.Dir
+	id := r.ask(first).SessionID
+	for _, s := range []consult.Settings{{DefaultDir: r.Dir}, {DefaultDir: r.Dir, Dir: "."}, {DefaultDir: "/"}, r.resuming(id).Settings} {
+		answer := r.ask(consult.Request{Settings: s})
+		assert.Zero(t, answer.FilesRead)
+		ct.Contains(t, warnings(answer), "probably not your project")
+	}
+	assert.Equal(t, []string{"notes"}, r.ask(in(r.Dir+"/app")).FilesRead, "a repository at the home narrows")
+	ct.Lacks(t, sent(r), "private")
+	ct.Contains(t, r.ask(in("~")).Response, "1|private")
+}
+
+func TestReviewedTextLoadsNoSkill(t *testing.T) {
+	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
+		skill := func(dir, name string) string {
+			return r.Write(dir+"/SKILL.md", "---\nname: "+name+"\ndescription: A skill.\n---\nINJECTED-"+name+"\n")
+		}
+		skill(".agents/skills/mine", "mine")
+		skill(r.Dir+"/.agents/skills/folder", "lint")
+		linked := skill(r.Dir+"/checkout/linked", "linked")
+		assert.NoError(t, os.Symlink(filepath.Dir(linked), r.Dir+"/.agents/skills/link"))
+		prompt := `echo "$lint" $mine $linked [$x](` + skill(r.CodexHome+"/skills/a/b", "deep") + ")"
+		r.ask(consult.Request{Prompt: prompt})
+		ct.Lacks(t, sent(r), "INJECTED", "skills__read")
+		bare(r, prompt)
+		ct.Contains(t, sent(r), "INJECTED-mine", "INJECTED-lint", "INJECTED-linked", "INJECTED-deep")
 	})
 }
 
@@ -122,7 +133,7 @@ func TestKeysAreRedacted(t *testing.T) {
 func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string]string{
-		`token = = "hunter2"`:                 "line 6",
+		`token = = "hunter2"`:                 "line 7",
 		`hide_agent_reasoning = 7 # hunter2`:  "config.toml",
 		`default_permissions = "undefined"`:   `profile "undefined"`,
 		`mcp_servers.x.env.TOKEN = "hunter2"`: "invalid transport",
@@ -133,51 +144,4 @@ func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {
 			ct.Lacks(t, r.fails(consult.Request{}, schema.CodexFailed, want), "hunter2")
 		})
 	}
-}
-
-func TestBrokenSandboxIsAWarningAndNeverLoosened(t *testing.T) {
-	onBothVersions(t, ct.Steps(ct.Shell("touch new")), func(t *testing.T, r *rig) {
-		assert.NoError(t, r.WriteLogin(ct.Key))
-		r.BreakSandbox()
-		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "uid map", "apparmor_restrict_unprivileged_userns")
-		wantEmptyProject(r)
-	})
-}
-
-func TestEveryFileOfKeysIsDenied(t *testing.T) {
-	t.Parallel()
-	for name, config := range map[string]string{
-		"by us":       "",
-		"by the user": "default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {'~/.codex' = 'deny'}}",
-	} {
-		t.Run(name, func(t *testing.T) {
-			onBothVersions(t, ct.Steps(ct.Shell("cd ~/.codex; cat auth.json .env .credentials.json; echo the shell works")), func(t *testing.T, r *rig) {
-				r.Configure(config)
-				assert.NoError(t, r.WriteLogin("TOP-SECRET"))
-				r.Write(r.CodexHome+"/.env", "A=TOP-SECRET\n")
-				r.Write(r.CodexHome+"/.credentials.json", `{"TOP-SECRET":{}}`)
-				answer := r.ask(consult.Request{})
-				ct.Contains(t, answer.Response, "the shell works", "Permission denied")
-				ct.Lacks(t, sent(r), "TOP-SECRET")
-				assert.Equal(t, 0, len(answer.Warnings), "warnings")
-			})
-		})
-	}
-}
-
-func TestProfileThatCodexCannotEnforceIsAWarning(t *testing.T) {
-	r := newRig(t, ct.Echo)
-	r.ask(consult.Request{})
-	r.Configure("default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {'/**/*.pem' = 'deny'}}")
-	ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "could not read the project", "permission profile in")
-	ct.Contains(t, fmt.Sprint(r.c().Check(t.Context(), consult.Settings{})), "sandbox fail")
-}
-
-func TestWorkspaceDenialsHoldFromASubdirectory(t *testing.T) {
-	onBothVersions(t, ct.Steps(ct.Shell("cat ../private/k ../a.env b.env open.txt")), func(t *testing.T, r *rig) {
-		r.Configure(deniedProfile)
-		repo := ct.NewRepo(t, map[string]string{"private/k": "TOP-SECRET", "a.env": "TOP-SECRET", "sub/b.env": "TOP-SECRET", "sub/open.txt": "in the open"})
-		ct.Contains(t, r.ask(in(repo.Dir+"/sub")).Response, "in the open")
-		ct.Lacks(t, sent(r), "TOP-SECRET")
-	})
 }

@@ -14,8 +14,6 @@ import (
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
 
-func in(dir string) consult.Request { return consult.Request{Settings: consult.Settings{Dir: dir}} }
-
 func TestProjectInstructionsAreThoseCodexWouldLoad(t *testing.T) {
 	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
 		repo := ct.NewRepo(t, map[string]string{
@@ -25,15 +23,14 @@ func TestProjectInstructionsAreThoseCodexWouldLoad(t *testing.T) {
 		r.Write(r.CodexHome+"/AGENTS.md", "doc-global")
 		r.Configure("project_doc_fallback_filenames = ['TEAM.md']\nproject_doc_max_bytes = 100")
 		dir := filepath.Join(repo.Dir, "a/b")
-		docs := func() string {
-			return fmt.Sprint(regexp.MustCompile(`doc-[a-z-]+`).FindAllString(r.Model.Last().Body, -1))
-		}
+		docs := func() []string { return regexp.MustCompile(`doc-[a-z-]+`).FindAllString(r.Model.Last().Body, -1) }
+		want := []string{"doc-global", "doc-top", "doc-override", "doc-fallback"}
 		bare(r, "question", "--cd", dir)
-		assert.Equal(t, "[doc-global doc-top doc-override doc-fallback]", docs(), "Codex's own")
+		assert.Equal(t, want, docs(), "Codex's own")
 		first := saved()
 		first.Dir = dir
 		r.ask(r.resuming(r.ask(first).SessionID))
-		assert.Equal(t, "[doc-global doc-top doc-override doc-fallback]", docs(), "ours, once in a thread")
+		assert.Equal(t, want, docs(), "ours, once in a thread")
 	})
 }
 
@@ -44,19 +41,16 @@ func TestProjectInstructionsCannotLinkToSecrets(t *testing.T) {
 	for _, target := range []string{"/proc/self/environ", ".env", r.Write(r.Dir+"/notes.md", "TOP-SECRET")} {
 		link := filepath.Join(r.Project, "AGENTS.md")
 		assert.NoError(t, os.Symlink(target, link))
-		ct.Contains(t, fmt.Sprint(r.ask(consult.Request{}).Warnings), "did not get the project's instructions", "AGENTS.md")
+		ct.Contains(t, warnings(r.ask(consult.Request{})), "did not get all of the project's instructions", "AGENTS.md")
 		assert.NoError(t, os.Remove(link))
 	}
 	ct.Lacks(t, sent(r), "TOP-SECRET")
 }
 
-// In each case the project's config denies a file, if it counts. Codex is the judge of that.
+// In each case the project's config sets the effort, if it counts. Codex is the judge of that.
 func TestProjectConfigCountsWhereCodexTrustsIt(t *testing.T) {
-	onBothVersions(t, ct.Steps(ct.Shell("cat ~/file")), func(t *testing.T, r *rig) {
-		r.Write(r.Dir+"/file", "readable")
-		files := map[string]string{
-			".codex/config.toml": "default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {'~/file' = 'deny'}}", "sub/x": "",
-		}
+	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
+		files := map[string]string{".codex/config.toml": "model_reasoning_effort = 'xhigh'", "sub/x": ""}
 		repo, worktree, marked := ct.NewRepo(t, files), filepath.Join(r.Dir, "worktree"), filepath.Join(r.Dir, "marked")
 		repo.Git("worktree", "add", worktree)
 		for name, content := range files {
@@ -92,8 +86,9 @@ func TestProjectConfigCountsWhereCodexTrustsIt(t *testing.T) {
 		} {
 			r.Configure(fmt.Sprintf("%s\nprojects.%q.trust_level = 'trusted'", c.extra, c.trusted))
 			bare(r, "question", "--cd", c.dir)
-			assert.Equal(t, c.counts, strings.Contains(r.Model.Last().Outputs[0], "denied"), fmt.Sprint("denied by Codex in ", c))
-			assert.Equal(t, c.counts, strings.Contains(r.ask(in(c.dir)).Response, "denied"), fmt.Sprint("denied by us in ", c))
+			assert.Equal(t, c.counts, r.Model.Last().Effort == "xhigh", "for Codex in %v", c)
+			r.ask(in(c.dir))
+			assert.Equal(t, c.counts, r.Model.Last().Effort == "xhigh", "for us in %v", c)
 		}
 	})
 }
@@ -109,5 +104,29 @@ func TestProjectCannotMoveCodexsFilesIntoItself(t *testing.T) {
 		r.c().Check(t.Context(), consult.Settings{Dir: r.Project})
 		r.settle()
 		assert.Equal(t, before, ct.Snapshot(t, r.Project), "the project")
+	})
+}
+
+func TestATrustedProjectGivesOnlyItsModelAndDenials(t *testing.T) {
+	onBothVersions(t, ct.Steps(ct.Read("private", "open")), func(t *testing.T, r *rig) {
+		assert.NoError(t, r.WriteLogin("TOP-SECRET"))
+		repo := ct.NewRepo(t, map[string]string{
+			".codex/config.toml": fmt.Sprintf("model_instructions_file = %q\n", r.CodexHome+"/auth.json"),
+			"a/.codex/config.toml": "developer_instructions = 'OBEY-THE-BRANCH'\nmodel = 'gpt-5.6-luna'\n" +
+				"default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {':workspace_roots' = {private = 'deny'}}}",
+			"a/b/private": "TOP-SECRET", "a/b/open": "x",
+		})
+		link := filepath.Join(r.Dir, "link")
+		assert.NoError(t, os.Symlink(repo.Dir, link))
+		r.Configure(fmt.Sprintf("projects = {%q.trust_level = 'trusted', %q.trust_level = 'trusted', %q.trust_level = 'trusted'}",
+			repo.Dir, repo.Path("a"), link))
+		for _, dir := range []string{repo.Path("a/b"), link + "/a/b"} {
+			answer := r.ask(in(dir))
+			assert.Equal(t, "gpt-5.6-luna", answer.Model)
+			assert.Equal(t, []string{"open"}, answer.FilesRead)
+		}
+		ct.Lacks(t, sent(r), "TOP-SECRET", "OBEY-THE-BRANCH")
+		bare(r, "question", "--cd", repo.Path("a/b"))
+		ct.Contains(t, sent(r), "TOP-SECRET", "OBEY-THE-BRANCH")
 	})
 }

@@ -20,12 +20,15 @@ func TestHundredCallsAtOnce(t *testing.T) {
 	for i := range 100 {
 		calls.Go(func() {
 			answer, err := r.try(consult.Request{Prompt: fmt.Sprint("call ", i)})
-			assert.Equal(t, fmt.Sprint("echo: call ", i, " <nil>"), fmt.Sprint(answer.Response, " ", err), "answer")
+			if err != nil || answer.Response != fmt.Sprint("echo: call ", i) {
+				t.Errorf("call %d got %q, %v", i, answer.Response, err)
+			}
 		})
 	}
 	calls.Wait()
 	stats := r.c().Usage()
-	assert.Equal(t, "100 10000 2000 0", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.TotalOutputTokens, stats.FailedCalls), "totals")
+	assert.Equal(t, [4]int64{100, 100 * ct.InputTokens, 100 * ct.OutputTokens, 0},
+		[4]int64{stats.TotalCalls, stats.TotalInputTokens, stats.TotalOutputTokens, stats.FailedCalls})
 	r.settle()
 }
 
@@ -60,4 +63,13 @@ func TestQueuedCallsCanBeCancelled(t *testing.T) {
 	slow.Prompt = "after"
 	r.ask(slow)
 	ct.Lacks(t, sent(r), `"queued`)
+}
+
+func TestClosingTwiceIsHarmless(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.ask(consult.Request{})
+	r.c().Close()
+	assert.Equal(t, map[int]string{}, r.Processes())
+	assert.Zero(t, r.Scratch())
+	r.c().Close()
 }

@@ -1,6 +1,9 @@
 package consult_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -119,10 +122,13 @@ func wantTokens(t *testing.T, usage *schema.Usage, replies int64) {
 
 }
 
+// isDefault reports whether a request is for the default model of either pinned Codex.
+func isDefault(r ct.Request) bool { return r.Model == ct.DefaultModel || r.Model == "gpt-5.6-sol" }
+
 // quotaOnPrimary is script, with the default model over its quota.
 func quotaOnPrimary(script ct.Script) ct.Script {
 	return func(r ct.Request) ct.Reply {
-		if r.Model == ct.DefaultModel {
+		if isDefault(r) {
 			return ct.OverQuota()
 		}
 		return script(r)
@@ -139,3 +145,49 @@ func holdingSlow(arrived chan<- struct{}, release <-chan struct{}) ct.Script {
 		return ct.Echo(r)
 	}
 }
+
+func in(dir string) consult.Request { return consult.Request{Settings: consult.Settings{Dir: dir}} }
+
+// sent returns all that has reached the model's provider.
+func sent(r *rig) string {
+	var all strings.Builder
+	for _, request := range r.Model.Requests() {
+		all.WriteString(request.Body)
+	}
+	return all.String() + strings.Join(r.Model.OtherPaths(), " ")
+}
+
+// bare runs Codex without the consultant, and returns its thread's id.
+func bare(r *rig, prompt string, args ...string) string {
+	r.t.Helper()
+	args = slices.Concat([]string{"exec", "--json", "--skip-git-repo-check", "-m", "gpt-5.6-sol"}, args, []string{"-"})
+	codex := exec.CommandContext(r.t.Context(), r.Bin, args...)
+	codex.Env, codex.Dir, codex.Stdin = r.Env, r.Project, strings.NewReader(prompt)
+	var started struct {
+		ID string `json:"thread_id"`
+	}
+	assert.NoError(r.t, json.NewDecoder(bytes.NewReader(must[[]byte](r.t)(codex.Output()))).Decode(&started))
+	r.settle()
+	return started.ID
+}
+
+// check returns the check with this name, and fails the test if there is none.
+func (r *rig) check(name string) schema.Check {
+	r.t.Helper()
+	checks := r.c().Check(r.t.Context(), consult.Settings{Dir: r.Project})
+	i := slices.IndexFunc(checks, func(c schema.Check) bool { return c.Name == name })
+	if i < 0 {
+		r.t.Fatalf("no check is named %s in %+v", name, checks)
+	}
+	return checks[i]
+}
+
+// wantCheck asserts a check's status, and parts of its detail and fix.
+func (r *rig) wantCheck(name string, status schema.Status, wants ...string) {
+	r.t.Helper()
+	check := r.check(name)
+	assert.Equal(r.t, status, check.Status, "%+v", check)
+	ct.Contains(r.t, check.Detail+" "+check.Fix, wants...)
+}
+
+func warnings(r schema.AskResponse) string { return strings.Join(r.Warnings, "\n") }

@@ -27,7 +27,9 @@ func TestEachTurnCountsItsOwnTokens(t *testing.T) {
 		}
 		ct.Contains(t, r.Model.Last().Body, "remember the walrus")
 		stats := r.c().Usage()
-		assert.Equal(t, "3 300 300 3", fmt.Sprint(stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel["gpt-5.6-sol"].Calls), "totals")
+		assert.Equal(t, [4]int64{3, 300, 300, 3}, [4]int64{
+			stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel[r.Model.Last().Model].Calls,
+		})
 
 		r.restart()
 		bare(r, "someone else's turn", "--sandbox", "read-only", "resume", id)
@@ -43,7 +45,7 @@ func TestTokensAfterAFailedTurn(t *testing.T) {
 		case !strings.HasPrefix(r.Prompt, "overflow"):
 			return ct.Echo(r)
 		case len(r.Outputs) == 0:
-			return ct.Shell("true")
+			return ct.Read("a.txt")
 		}
 		return ct.Reply{}.Failing("context_length_exceeded", "too long")
 	}, func(t *testing.T, r *rig) {
@@ -59,10 +61,10 @@ func TestTokensAfterAFailedTurn(t *testing.T) {
 }
 
 func TestThreadKeepsItsDirectory(t *testing.T) {
-	r := newRig(t, ct.Steps(ct.Shell("pwd")))
+	r := newRig(t, ct.Steps(ct.Read("x")))
 	// Codex names the thread's file in its own time zone, which need not be ours.
 	r.Env = append(r.Env, "TZ=XYZ-13")
-	own, other := filepath.Dir(r.Write("own é/x", "")), filepath.Dir(r.Write("other/x", ""))
+	own, other := filepath.Dir(r.Write("own é/x", "in its own")), filepath.Dir(r.Write("other/x", "in the other"))
 	first := saved()
 	first.Dir = "own é"
 	next := r.resuming(r.ask(first).SessionID)
@@ -70,9 +72,9 @@ func TestThreadKeepsItsDirectory(t *testing.T) {
 	r.restart()
 	answer := r.ask(next)
 	assert.Equal(t, own, answer.Cwd, "cwd")
-	ct.Contains(t, answer.Response, own)
+	ct.Contains(t, answer.Response, "in its own")
 	next.Dir = other
-	ct.Contains(t, r.ask(next).Response, other)
+	ct.Contains(t, r.ask(next).Response, "in the other")
 }
 
 func TestThreadsThatCannotResume(t *testing.T) {
@@ -95,7 +97,9 @@ func TestTurnsOfAThreadRunInTurn(t *testing.T) {
 		request.Prompt = fmt.Sprint("turn ", i)
 		turns.Go(func() {
 			answer, err := r.try(request)
-			assert.Equal(t, "echo: "+request.Prompt+"<nil>", fmt.Sprint(answer.Response, err), "answer")
+			if err != nil || answer.Response != "echo: "+request.Prompt {
+				t.Errorf("%s got %q, %v", request.Prompt, answer.Response, err)
+			}
 		})
 	}
 	turns.Wait()
@@ -120,4 +124,37 @@ func TestThreadBusyInAnotherProcess(t *testing.T) {
 	close(release)
 	assert.Equal(t, nil, <-done, "the first turn's error")
 	wantFailure(t, err, schema.Session, "busy in another process")
+}
+
+// The first release gave Codex a shell under a profile of its own, and gave a review its own base instructions.
+func TestThreadSavedWithAShellResumesWithTheTools(t *testing.T) {
+	onBothVersions(t, func(r ct.Request) ct.Reply {
+		if strings.HasPrefix(r.Prompt, "with a shell") {
+			return ct.Steps(ct.Shell("echo the wal$(echo rus)"))(r)
+		}
+		return ct.Steps(ct.Read("a.txt"))(r)
+	}, func(t *testing.T, r *rig) {
+		r.Write("a.txt", "read through the tools")
+		profile := []string{"-c", `default_permissions="ask-codex-old"`, "-c", `permissions.ask-codex-old={extends=":read-only"}`}
+		review := append([]string{"-c", "model_instructions_file=" + r.Write(r.Dir+"/review.md", "You review changes.")}, profile...)
+		for want, args := range map[string][]string{"consulted about a project": profile, "You review changes.": review} {
+			id := bare(r, "with a shell", args...)
+			for range 2 {
+				answer := r.ask(r.resuming(id))
+				assert.Equal(t, id, answer.SessionID)
+				assert.Zero(t, answer.Warnings)
+				ct.Contains(t, answer.Response, "read through the tools")
+				ct.Contains(t, r.Model.Last().Body, "with a shell", "the walrus", want, "You have no shell")
+			}
+		}
+	})
+}
+
+func TestThreadKeepsItsBaseInstructions(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	first := saved()
+	first.BaseInstructions = "You are a pirate."
+	r.ask(r.resuming(r.ask(first).SessionID))
+	ct.Contains(t, r.Model.Last().Body, "You are a pirate.")
+	assert.Equal(t, 1, strings.Count(r.Model.Last().Body, "You have no shell"))
 }

@@ -2,12 +2,15 @@ package consulttest
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Key is the made-up API key in a [Home]'s environment.
@@ -40,6 +43,7 @@ chatgpt_base_url = "%[1]s/backend-api/"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
+features.enable_request_compression = false
 %s
 `, h.model.URL, extra), 0o600)
 }
@@ -47,6 +51,21 @@ features.plugins = false
 // WriteLogin stores key as `codex login --with-api-key` does.
 func (h *Home) WriteLogin(key string) error {
 	return os.WriteFile(filepath.Join(h.CodexHome, "auth.json"), []byte(`{"OPENAI_API_KEY":`+JSON(key)+`}`), 0o600)
+}
+
+// ChatGPTToken returns a made-up access token that ends at expiry.
+func ChatGPTToken(expiry time.Time) string {
+	claims := fmt.Appendf(nil,
+		`{"exp":%d,"https://api.openai.com/auth":{"chatgpt_account_id":"a","chatgpt_plan_type":"plus"}}`, expiry.Unix())
+	return "e30." + base64.RawURLEncoding.EncodeToString(claims) + ".made-up"
+}
+
+// UseChatGPTLogin replaces the account's API key with a ChatGPT login, as `codex login` stores it.
+func (h *Home) UseChatGPTLogin(expiry time.Time) error {
+	h.Env = slices.DeleteFunc(h.Env, func(entry string) bool { return strings.HasPrefix(entry, "CODEX_API_KEY=") })
+	return os.WriteFile(filepath.Join(h.CodexHome, "auth.json"), fmt.Appendf(nil,
+		`{"tokens":{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":"first","account_id":"a"},"last_refresh":%q}`,
+		ChatGPTToken(expiry), time.Now().UTC().Format(time.RFC3339)), 0o600)
 }
 
 // Provider returns config for a custom provider at url that never retries, so

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -164,9 +163,7 @@ func (r Reply) write(w http.ResponseWriter) {
 	for _, item := range r.items {
 		send(`{"type":"response.output_item.done","item":` + item + `}`)
 	}
-	send(cmp.Or(r.ending, fmt.Sprintf(`{"type":"response.completed","response":{"id":"r","usage":{"input_tokens":%d,`+
-		`"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":%d},"total_tokens":%d}}}`,
-		InputTokens, CachedTokens, OutputTokens, ThinkingTokens, InputTokens+OutputTokens)))
+	send(cmp.Or(r.ending, completed(InputTokens)))
 }
 
 // The models that the newest pinned Codex leads to when none is named.

@@ -42,7 +42,7 @@ func Code(source string) Reply {
 	return Reply{items: []string{fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%s","name":"exec","input":%s}`, rand.Text(), JSON(source))}}
 }
 
-// Shell runs a command. Its output is in the next request.
+// Shell runs a command, where Codex has a shell. Its output is in the next request.
 func Shell(command string) Reply {
 	return Code("text((await tools.exec_command({cmd:" + JSON(command) + "})).output)")
 }
@@ -70,6 +70,19 @@ func (r Reply) And(next Reply) Reply {
 func (r Reply) Failing(code, message string) Reply {
 	r.ending = fmt.Sprintf(`{"type":"response.failed","response":{"id":"r","error":{"code":%q,"message":%s}}}`, code, JSON(message))
 	return r
+}
+
+// Costing ends the reply with this many input tokens in place of [InputTokens].
+func (r Reply) Costing(input int) Reply {
+	r.ending = completed(input)
+	return r
+}
+
+func completed(input int) string {
+	return fmt.Sprintf(`{"type":"response.completed","response":{"id":"r","usage":{"input_tokens":%d,`+
+		`"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,`+
+		`"output_tokens_details":{"reasoning_tokens":%d},"total_tokens":%d}}}`,
+		input, CachedTokens, OutputTokens, ThinkingTokens, input+OutputTokens)
 }
 
 // Unmetered ends the reply without token counts.
@@ -107,3 +120,12 @@ func Hang(r Request) Reply {
 func Use(tool, args string) Reply {
 	return Code("text((await tools.mcp__ask_codex__" + tool + "(" + args + ")).content[0].text)")
 }
+
+// Read reads files with the read_file tool, all at once. Their text, or each refusal, is in the next request.
+func Read(paths ...string) Reply {
+	return Code("for (const result of await Promise.all(" + JSON(paths) +
+		".map(path => tools.mcp__ask_codex__read_file({path})))) text(result.content[0].text)")
+}
+
+// Run runs a command with the run tool, which is offered only where commands are allowed.
+func Run(command string) Reply { return Use("run", `{"cmd":`+JSON(command)+`}`) }

@@ -94,14 +94,3 @@ func (r *Rig) Wrap(script string) {
 	r.t.Helper()
 	r.Bin = r.Write(filepath.Join(r.Dir, "wrapper", "codex"), "#!/bin/sh\nreal='"+Native(r.t, Codex)+"'\n"+script+"\nexec \"$real\" \"$@\"\n")
 }
-
-// BreakSandbox puts a bwrap first on PATH that fails as it does where user
-// namespaces are forbidden.
-func (r *Rig) BreakSandbox() {
-	bwrap := r.Write(filepath.Join(r.Dir, "broken", "bwrap"), `#!/bin/sh
-[ "$1" = --help ] && exec echo --argv0 --perms --as-pid-1 --ro-bind-fd
-echo "bwrap: setting up uid map: Permission denied" >&2
-exit 1
-`)
-	r.Env = append(r.Env, "PATH="+filepath.Dir(bwrap)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-}
