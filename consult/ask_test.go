@@ -209,7 +209,9 @@ func TestCompactionInMidTurnIsAWarning(t *testing.T) {
 		}
 		return ct.Read("a.txt").Costing(270_000)
 	}, func(t *testing.T, r *rig) {
-		ct.Contains(t, warnings(r.ask(consult.Request{})), "replaced a part of it with a summary")
+		answer := r.ask(consult.Request{})
+		ct.Contains(t, warnings(answer), "replaced a part of it with a summary")
+		assert.Zero(t, answer.Usage.InputTokens, "Codex does not report what the summary cost")
 	})
 }
 

@@ -29,7 +29,7 @@ func TestACommandReadsWhatThePolicyAllows(t *testing.T) {
 			".gitattributes": "*.sops filter=sops\n", "a.sops": "cipher",
 		})
 		repo := &ct.Repo{Dir: r.Dir + "/it's [a] worktree", T: t}
-		main.Git("worktree", "add", repo.Dir)
+		main.Git("worktree", "add", "--detach", repo.Dir)
 		for _, name := range []string{"a.sops", "app/[id]/.env", "odd */tls [1].key", "vendor/x/.git/config", "new\nline.pem"} {
 			repo.Write(name, "TOP-SECRET")
 		}

@@ -370,7 +370,7 @@ func TestNoPromptIsSentWithoutTheLock(t *testing.T) {
 		"old version":      {`[ "$1" = --version ] && exec echo codex-cli 0.152.9`, schema.CodexFailed, "0.152.9 is too old"},
 		"another program":  {`[ "$1" = --version ] && exec echo hello`, schema.CodexMissing, "is not the Codex CLI"},
 		"unlistable":       {`[ "$1" = mcp ] && exec echo secret-token`, schema.CodexFailed, "did not print a list"},
-		"server stays on":  {`[ "$1" = mcp ] && exec echo '[{"name":"x","enabled":true}]'`, schema.CodexFailed, "stays enabled"},
+		"server stays on":  {`[ "$1" = mcp ] && exec echo '[{"name":"x","enabled":true}]'; set -- "$@" -c mcp_servers.x.command=x`, schema.CodexFailed, "stays enabled"},
 		"features unknown": {`[ "$1" = features ] && exec echo nothing`, schema.CodexFailed, "does not say whether hooks are off"},
 		"unknown feature":  {renaming("hooks", "hoox"), schema.CodexFailed, "rejects features.hoox"},
 		"unknown key":      {renaming("agents.enabled=false", "agentz.enabled=false"), schema.CodexFailed, "rejects agentz"},

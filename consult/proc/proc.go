@@ -39,6 +39,8 @@ type Command struct {
 	Env    []string
 	Stdin  io.Reader
 	Stdout io.Writer
+	// Stderr, if it is set, gets all of stderr. The end of that is kept either way.
+	Stderr io.Writer
 	// RunsHooks is for a program that runs the user's own scripts, as git commit
 	// does. They get no terminal, they are stopped as by Ctrl-C with time to clean
 	// up, and what they leave running after a normal end is left alone.
@@ -73,6 +75,9 @@ func (c Command) Run(ctx context.Context) (stderr string, err error) {
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, &last
+	if c.Stderr != nil {
+		cmd.Stderr = io.MultiWriter(&last, c.Stderr)
+	}
 	timeToStop := grace
 	cmd.WaitDelay = pipeDelay
 	if c.RunsHooks {

@@ -44,7 +44,7 @@ func TestLooksSecret(t *testing.T) {
 		true: ".env|app/.env.local|prod.env|id_ed25519|id_rsa_work|tls.KEY|.aws/credentials|.npmrc|secrets.yaml|" +
 			"terraform.tfstate.backup|.kube/config|.ssh/deploy|.env~|.env.swp|#.env#|.#.env|.env copy|.env (1)|" +
 			"id_rsa.bak|id_rsa.old~|.id_rsa.swp|tls.key.orig|tls.key.1|secrets - Copy.yaml|secrets copy 2.yaml|" +
-			"Copy of secrets.yaml|secrets.old.yaml|credentials (1).json|.npmrc.20260101|.netrc_backup",
+			"Copy of secrets.yaml|secrets.old.yaml|credentials (1).json|.npmrc.20260101|.netrc_backup|a\nb.pem",
 		false: ".env.example|id_rsa.pub|env.go|secrets.go|credentials.py|keys.json|main.go~|old|.|auth.js|key|.keys",
 	} {
 		for name := range strings.SplitSeq(names, "|") {

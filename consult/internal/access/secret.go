@@ -10,7 +10,7 @@ import (
 // The expressions are compiled on first use, which keeps them out of the server's start.
 var (
 	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(` +
+		return regexp.MustCompile(`(?s)^(` +
 			`\.env([._ -].*)?|\.envrc|\.dev\.vars(\..*)?|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|` +
 			`\.my\.cnf|\.s3cfg|\.vault-token|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?|\.?credentials|kubeconfig|` +
 			`(auth|\.?credentials|\.?secrets?|(client[_-]secret|service[_-]?account).*)\.json|` +

@@ -125,7 +125,7 @@ func (c *Client) afterExit(p *process, release func()) {
 	c.exiting.Go(func() {
 		defer release()
 		defer context.AfterFunc(c.closing, func() { time.AfterFunc(closeGrace, p.stop) })()
-		p.drain()
+		<-p.exited
 	})
 }
 

@@ -113,11 +113,13 @@ func (t *transcript) add(it item, progress func(string)) {
 		}
 	case "reasoning":
 	default:
-		// The model used a tool, so what it said before was not its answer.
-		t.remarked, t.answer = t.remarked || t.answer != "", ""
+		t.dropAnswer()
 		progress("Codex is thinking")
 	}
 }
+
+// dropAnswer is for when the model has used a tool: what it said before that was not its answer.
+func (t *transcript) dropAnswer() { t.remarked, t.answer = t.remarked || t.answer != "", "" }
 
 // notice reads one of Codex's warnings.
 func (t *transcript) notice(message string) {
@@ -129,7 +131,5 @@ func (t *transcript) notice(message string) {
 	case strings.HasPrefix(message, "Failed to save the conversation"):
 		_, t.unsaved, _ = strings.Cut(message, "Error: ")
 		t.unsaved = cmp.Or(t.unsaved, message)
-	case strings.Contains(message, "compaction"):
-		t.compacted = true
 	}
 }

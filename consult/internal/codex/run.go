@@ -142,7 +142,8 @@ func (r run) attempt(ctx context.Context) (outcome Outcome, exiting *process, er
 		before = endOfRollout(r.Config.Env.CodexHome(), r.Resume)
 	}
 	cmd := r.binary.command(r.Config, r.Dir, r.binary.argv(r.Turn, lockSettings(r.Config, r.others, r.tools), files)...)
-	cmd.Env = append(cmd.Env, tokenVariable+"="+r.tools.Token)
+	log := newTurnLog()
+	cmd.Env, cmd.Stderr = append(cmd.Env, tokenVariable+"="+r.tools.Token, "RUST_LOG="+logFilter, "NO_COLOR=1"), log
 	// Codex starts no session until it has its prompt, so the check can run beside its start-up.
 	p := start(ctx, cmd, dir.remove)
 	disabled, err := r.binary.confirmLock(ctx, r.Config, r.Dir, r.others, r.tools)
@@ -163,6 +164,13 @@ func (r run) attempt(ctx context.Context) (outcome Outcome, exiting *process, er
 		err = schema.Failf(schema.BadAnswer, "in Codex's output, %v", err).WithFix("Ask for less at once")
 	case events.completed:
 		p.detach()
+		go p.drain()
+		// The log comes through another pipe, which may be a moment behind.
+		select {
+		case <-log.ended:
+		case <-p.exited:
+		}
+		log.addTo(&events)
 		exiting, err = p, r.checkAnswer(events)
 	default:
 		p.drain()
@@ -183,7 +191,7 @@ func (r run) explain(ctx context.Context, p *process, events transcript) error {
 	case events.thread != "":
 		cause := "it exited"
 		if p.err != nil {
-			cause = p.err.Error()
+			cause = withoutNoise(p.err.Error())
 		}
 		return schema.Failf(schema.CodexFailed, "Codex ended in the middle of its turn: %s",
 			brief(cause+" "+events.lastError)).WithFix("Try again")
@@ -217,7 +225,7 @@ func (r run) account(p *process, events transcript, before rollout) Outcome {
 		// The stream has only the thread's total. The thread's file has the turn's share.
 		last := before.read()
 		if !last.ended {
-			p.drain()
+			<-p.exited
 			last = before.read()
 		}
 		o.Thread, o.Spent = r.Resume, last.spent
@@ -232,6 +240,8 @@ func (r run) account(p *process, events transcript, before rollout) Outcome {
 	}
 	// No request is free: a provider that reports nothing shows as zero.
 	o.Uncounted = (events.worked || events.completed) && o.Spent.Input == 0
+	// Only a thread's file counts the request that made a summary.
+	o.Uncounted = o.Uncounted || events.compacted && r.Resume == ""
 	return o
 }
 
