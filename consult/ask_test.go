@@ -122,7 +122,7 @@ func TestBadRequestsCostNothing(t *testing.T) {
 	}
 	for file, want := range map[string]string{
 		"ghost.go": "does not exist", "image.png": "binary", "latin.txt": "not UTF-8", "big.txt": "768 KiB",
-		"huge.txt": "too large", outside: "includeDirs", "../home/outside.txt": "outside", "link": "outside",
+		"huge.txt": "too large", outside: "included directories", "../home/outside.txt": "outside", "link": "outside",
 		"a.txt:3-4": "has 2 lines", "a.txt:2-1": "empty range", "a.txt:0": "empty range",
 	} {
 		r.fails(consult.Request{Files: []string{"a.txt", file}}, schema.InvalidInput, file, want)
