@@ -42,8 +42,9 @@ lint: $(LINT)
 BENCH := CI=true go test -run '^$$' -benchtime 1x -timeout 1h
 
 bench: build .tools/codex/installed .tools/peers/installed
-	$(BENCH) -bench 'Peer|Features|Shutdown|Limits' ./cmd/internal/bench
+	$(BENCH) -bench 'Peer|ReviewCost|Features|Shutdown|Limits' ./cmd/internal/bench
 	go test -run '^$$' -bench Gather ./consult/internal/review
+	$(BENCH) -bench Search -benchtime 5x ./consult/internal/reader
 
 soak: build .tools/codex/installed
 	$(BENCH) -bench Soak ./cmd/internal/bench

@@ -2,16 +2,21 @@ package bench
 
 import (
 	"fmt"
+	"image"
+	"image/png"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
+
+	"github.com/alecthomas/assert/v2"
 
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-const rounds = 21
+const rounds = 11
 
 // features races each feature through MCP, the command line, a bare Codex and the peer.
 type features struct {
@@ -25,8 +30,9 @@ func BenchmarkFeatures(b *testing.B) {
 		name string
 		race func(features)
 	}{
-		{"ask", features.ask}, {"resume", features.resume}, {"files", features.files}, {"edit", features.edit},
-		{"review", features.review}, {"fallback", features.fallback}, {"ping", features.ping},
+		{"ask", features.ask}, {"resume", features.resume}, {"files", features.files}, {"images", features.images},
+		{"tools", features.tools}, {"edit", features.edit}, {"review", features.review},
+		{"fallback", features.fallback}, {"ping", features.ping},
 	} {
 		b.Run(feature.name, func(b *testing.B) {
 			n := newBench(b)
@@ -36,10 +42,7 @@ func BenchmarkFeatures(b *testing.B) {
 }
 
 func (f features) compare(name string, mcp, cli, bare, peer func()) {
-	report(name, f.race(rounds, mcp, cli, bare, peer))
-}
-
-func report(name string, t []float64) {
+	t := f.race(rounds, mcp, cli, bare, peer)
 	row(name, t, ratio(t[0], t[2]), ratio(t[1], t[2]), ratio(t[3], t[0]))
 }
 
@@ -70,13 +73,14 @@ func source(seed, lines int) string {
 func (f features) ask() {
 	for _, size := range []int{100, 9_000, 90_000, 900_000} {
 		prompt := source(0, size)[:size]
-		peer := func() { f.theirs.call("ask-codex", done, `{"prompt":%q,"model":"gpt-5.6-sol"}`, f.unique(prompt)) }
+		peer := func() { f.theirs.call("ask-codex", done, `{"prompt":%q%s}`, f.unique(prompt), sameModel) }
 		if size > 100_000 {
 			peer = nil // over its limit
 		}
 		args := fmt.Sprintf(`{"prompt":%q}`, prompt)
 		f.compare(fmt.Sprintf("Ask, %d characters", size),
-			func() { f.ours.call("ask-codex", done, "%s", args) }, f.cli(prompt, done, "ask", "-"), func() { f.bare(prompt, done, "--ephemeral") }, peer)
+			func() { f.ours.call("ask-codex", done, "%s", args) }, f.cli(prompt, done, "ask", "-"),
+			func() { f.bare(prompt, done, "--ephemeral") }, peer)
 	}
 }
 
@@ -88,78 +92,114 @@ func (f features) resume() {
 			turn()
 		}
 		for i := range size.threads {
-			f.Write(fmt.Sprintf("%s/sessions/2026/%02d/%02d/rollout-2026-01-01T00-00-00-00000000-0000-7000-8000-%012d.jsonl", f.CodexHome, 1+i%12, 1+i%28, i), "")
+			name := fmt.Sprintf("rollout-2026-01-01T00-00-00-00000000-0000-7000-8000-%012d.jsonl", i)
+			f.Write(fmt.Sprintf("%s/sessions/2026/%02d/%02d/%s", f.CodexHome, 1+i%12, 1+i%28, name), "")
 		}
 		f.awaitNoCodex()
-		report(fmt.Sprintf("Resume, %d turns among %d threads", size.turns, size.threads), f.race(rounds/2, turn,
+		f.compare(fmt.Sprintf("Resume, %d turns among %d threads", size.turns, size.threads), turn,
 			f.cli("", done, "ask", "--session", id, "next"),
 			func() { f.bare("next", done, "resume", id) },
 			func() {
-				f.theirs.call("ask-codex", done, `{"prompt":%q,"sessionId":%q,"model":"gpt-5.6-sol"}`, f.unique("next"), id)
-			}))
-	}
-}
-
-func (f features) files() {
-	for _, count := range []int{10, 100} {
-		var names, flags []string
-		for i := range count {
-			names = append(names, f.Write(fmt.Sprintf("src/file%d.py", i), source(i, 150)))
-			flags = append(flags, "-f", names[i])
-		}
-		mcp := func() { f.ours.call("ask-codex", done, `{"prompt":"question","files":%s}`, ct.JSON(names)) }
-		prompt, args := f.sent(mcp)
-		f.compare(fmt.Sprintf("Files, %d of 5 KB", count),
-			mcp, f.cli("", done, append([]string{"ask", "question"}, flags...)...), func() { f.bare(prompt, done, args...) }, nil)
-	}
-}
-
-func (f features) edit() {
-	for _, blocks := range []int{20, 200, 2000} {
-		answer := schema.EditAnswer{Summary: done}
-		text := source(1, blocks*10)
-		for i, line := range slices.Collect(strings.Lines(text)) {
-			if i%10 == 0 {
-				answer.Edits = append(answer.Edits, schema.Edit{Action: schema.Replace, File: "a.py", StartLine: i + 1, OldCode: line, NewCode: "safe_" + line})
-			}
-		}
-		f.Write("a.py", text)
-		f.answer.Store(new(ct.JSON(answer)))
-		mcp := func() { f.ours.call("ask-codex-edit", `"rejected":[]`, `{"prompt":"change it"}`) }
-		prompt, args := f.sent(mcp)
-		f.compare(fmt.Sprintf("Edit, %d blocks", blocks), mcp, f.cli("", "+safe_", "edit", "change it"), func() { f.bare(prompt, done, args...) },
-			func() {
-				f.theirs.call("ask-codex-edit", "safe_", `{"prompt":%q,"model":"gpt-5.6-sol"}`, f.unique("change it"))
+				f.theirs.call("ask-codex", done, `{"prompt":%q,"sessionId":%q%s}`, f.unique("next"), id, sameModel)
 			})
 	}
 }
 
-func (f features) review() {
-	for _, changed := range []int{20, 200} {
-		files := map[string]string{}
-		for i := range changed * 25 {
-			files[fmt.Sprintf("pkg%d/file%d.py", i/50, i)] = source(i, 40)
+// pythonFiles returns a project of so many files, fifty to a directory.
+func pythonFiles(count, lines int) map[string]string {
+	files := map[string]string{}
+	for i := range count {
+		files[pythonFile(i)] = source(i, lines)
+	}
+	return files
+}
+
+func pythonFile(i int) string { return fmt.Sprintf("pkg%d/file%d.py", i/50, i) }
+
+func (f features) files() {
+	for _, count := range []int{10, 100} {
+		files := pythonFiles(count, 150)
+		names := slices.Sorted(maps.Keys(files))
+		f.newProject(files)
+		for _, given := range []struct {
+			how   string
+			names []string
+		}{{"by name", names}, {"by glob", []string{"**/*.py"}}} {
+			mcp := func() {
+				f.ours.call("ask-codex", done, `{"prompt":"question","cwd":%q,"files":%s}`, f.Project, ct.JSON(given.names))
+			}
+			cli := []string{"ask", "question"}
+			for _, name := range given.names {
+				cli = append(cli, "-f", name)
+			}
+			prompt, args := f.sent(mcp)
+			f.compare(fmt.Sprintf("Files, %d of 5 KB %s", count, given.how),
+				mcp, f.cli("", done, cli...), func() { f.bare(prompt, done, args...) }, nil)
 		}
-		repo := ct.NewRepo(f.b, files)
-		answer := schema.ReviewAnswer{Summary: done}
-		for i := 0; i < changed*25; i += 25 {
-			name, line := fmt.Sprintf("pkg%d/file%d.py", i/50, i), fmt.Sprintf("risky(%d)", i)
-			repo.Write(name, files[name]+line+"\n")
-			if i%250 == 0 {
-				answer.Findings = append(answer.Findings, schema.Claim{Severity: schema.High, Title: "Risky", File: name, Line: 1, Quote: line})
+	}
+}
+
+func (f features) images() {
+	for _, side := range []int{260, 820} {
+		noise := image.NewNRGBA(image.Rect(0, 0, side, side))
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
+		var encoded strings.Builder
+		assert.NoError(f.b, png.Encode(&encoded, noise))
+		path := f.Write("shot.png", encoded.String())
+		f.compare(fmt.Sprintf("An image of %d KB", encoded.Len()/1000),
+			func() { f.ours.call("ask-codex", done, `{"prompt":"question","files":["shot.png"]}`) },
+			f.cli("", done, "ask", "question", "-f", path),
+			func() { f.bare("question", done, "--ephemeral", "--image="+path) }, nil)
+	}
+}
+
+// tools races a call that uses one reading tool against a bare Codex that runs the same command in its shell.
+func (f features) tools() {
+	commands := f.start("env", "ASK_CODEX_COMMANDS=true", built("ask-codex-mcp"))
+	for _, count := range []int{2_000, 20_000} {
+		files := pythonFiles(count, 40)
+		files["long.py"] = source(-1, count)
+		f.newProject(files)
+		for _, s := range []step{
+			{"read_file", `{"path":"long.py","start":900,"end":1100}`, "sed -n 900,1100p long.py", "value_-1_1000 "},
+			{"rg", `{"pattern":"value_77_3 |value_99_4 "}`, "rg -n 'value_77_3 |value_99_4 '", "file99.py"},
+			{"list_files", `{"globs":["*99.py"]}`, "rg --files -g '*99.py'", "file99.py"},
+			{"git", `{"command":"status"}`, "git status", ""},
+			{"git", `{"command":"log","paths":["long.py"]}`, "git log long.py", "Start"},
+			{"git", `{"command":"blame","paths":["pkg1/file99.py"]}`, "git blame pkg1/file99.py", "value_99_4"},
+			{"run", `{"cmd":"wc -l long.py"}`, "wc -l long.py", fmt.Sprint(count)},
+		} {
+			f.look(done, s)
+			ours, allow := f.ours, "ASK_CODEX_COMMANDS=false"
+			if s.tool == "run" {
+				ours, allow = commands, "ASK_CODEX_COMMANDS=true"
+			}
+			const args = `{"prompt":%q,"cwd":%q}`
+			f.compare(fmt.Sprintf("%s in %d files (bare: %s)", s.tool, count, strings.ReplaceAll(s.shell, "|", `\|`)),
+				func() { ours.call("ask-codex", done, args, "question", f.Project) },
+				func() { f.run("", done, "env", allow, built("ask-codex-mcp"), "ask", "question") },
+				func() { f.bare("question", done, "--ephemeral") }, nil)
+		}
+	}
+}
+
+func (f features) edit() {
+	for _, blocks := range []int{20, 200} {
+		answer := schema.EditAnswer{Summary: done}
+		text := source(1, blocks*10)
+		for i, line := range slices.Collect(strings.Lines(text)) {
+			if i%10 == 0 {
+				answer.Edits = append(answer.Edits,
+					schema.Edit{Action: schema.Replace, File: "a.py", StartLine: i + 1, OldCode: line, NewCode: "safe_" + line})
 			}
 		}
-		f.Project = repo.Dir
-		f.answer.Store(new(ct.JSON(answer)))
-		mcp := func() { f.ours.call("ask-codex-review", `"unverified":[]`, `{"cwd":%q}`, repo.Dir) }
+		f.Write("a.py", text)
+		f.answer(ct.JSON(answer))
+		mcp := func() { f.ours.call("ask-codex-edit", `"rejected":[]`, `{"prompt":"change it"}`) }
 		prompt, args := f.sent(mcp)
-		fixed := len(f.Model.Last().Body) - len(ct.JSON(prompt))
-		f.compare(fmt.Sprintf("Review, %d of %d files (bare: with git; fixed part %d KB)", changed, changed*25, (fixed+500)/1000),
-			mcp, f.cli("", "needs_attention", "review"), func() {
-				f.run("", "risky", "git", "diff", "-U10", "HEAD")
-				f.run("", "", "git", "ls-files", "--others", "--exclude-standard")
-				f.bare(prompt, done, args...)
-			}, nil)
+		f.compare(fmt.Sprintf("Edit, %d blocks", blocks), mcp, f.cli("", "+safe_", "edit", "change it"),
+			func() { f.bare(prompt, done, args...) },
+			func() { f.theirs.call("ask-codex-edit", "safe_", `{"prompt":%q%s}`, f.unique("change it"), sameModel) })
 	}
 }
 
@@ -169,20 +209,11 @@ func (f features) fallback() {
 		f.cli("", done, "ask", "over quota"),
 		func() {
 			f.bare("over quota", "usage limit", "--ephemeral")
-			f.run("over quota", done, f.native, "exec", "--json", "--sandbox", "read-only", "--ephemeral", "-m", "gpt-5.6-terra", "-")
+			f.bare("over quota", done, "--ephemeral", "-m", ct.FallbackModel)
 		},
-		func() { f.theirs.call("ask-codex", done, `{"prompt":%q}`, f.unique("over quota")) })
+		func() { f.theirs.call("ask-codex", done, `{"prompt":%q%s}`, f.unique("over quota"), sameModel) })
 }
 
 func (f features) ping() {
-	mcp, cli := func() { f.ours.call("ping", `"ready":true`, `{}`) }, f.cli("", "Pong", "ping")
-	sandbox := func() { f.run("", "", f.native, "sandbox", "-c", `sandbox_mode="read-only"`, "--", "true") }
-	f.compare("Ping (bare: the sandbox probe, its slowest)", mcp, cli, sandbox, nil)
-	f.compare("Ping (bare: its three probes at once)", mcp, cli, func() {
-		var others sync.WaitGroup
-		defer others.Wait()
-		others.Go(func() { f.run("", "[]", f.native, "mcp", "list", "--json") })
-		others.Go(func() { f.run("", `"slug"`, f.native, "debug", "models", "--bundled") })
-		sandbox()
-	}, nil)
+	f.compare("Ping", func() { f.ours.call("ping", `"ready":true`, `{}`) }, f.cli("", "Pong", "ping"), nil, nil)
 }

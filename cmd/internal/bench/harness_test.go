@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
+
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 )
@@ -23,8 +25,8 @@ type bench struct {
 	*ct.Rig
 	b      *testing.B
 	native string
-	// answer is what the model says.
-	answer atomic.Pointer[string]
+	// script is the model, apart from the prompts that newBench treats specially.
+	script atomic.Pointer[ct.Script]
 	serial atomic.Int64
 	// stderr, if set, gets that of the servers.
 	stderr io.Writer
@@ -32,24 +34,77 @@ type bench struct {
 
 const done = "all done"
 
+// newBench sets up a real user's account: a login file, and a project with an AGENTS.md and ten skills.
 func newBench(b *testing.B) *bench {
 	n := &bench{b: b, native: ct.Native(b, ct.Codex)}
-	n.answer.Store(new(done))
+	n.answer(done)
 	n.Rig = ct.New(b, func(r ct.Request) ct.Reply {
 		switch {
-		case strings.Contains(r.Prompt, "over quota") && r.Model != "gpt-5.6-terra":
+		case strings.Contains(r.Prompt, "over quota") && r.Model == ct.DefaultModel:
 			return ct.OverQuota()
 		case strings.Contains(r.Prompt, "run forever"):
-			return ct.Steps(ct.Shell("trap '' INT TERM HUP; setsid sleep 600 & sleep 601"))(r)
+			return ct.Steps(ct.Run("trap '' INT TERM HUP; setsid sleep 600 & sleep 601"))(r)
 		}
-		return ct.Say(*n.answer.Load())
+		return (*n.script.Load())(r)
 	})
+	assert.NoError(b, n.WriteLogin(ct.Key))
 	// Everyone finds the same npm launcher on PATH. The peer would otherwise
 	// drop the config that keeps Codex on loopback.
 	path := filepath.Dir(n.Bin) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	n.Env = append(n.Env, "PATH="+path, "ASK_LLM_PATH="+path, "ASK_CODEX_LOAD_USER_CONFIG=1", "CODEX_SECURITY_BASE_URL="+n.Model.URL)
-	n.Project = ct.NewRepo(b, map[string]string{"README": "A project.\n"}).Dir
+	n.Env = append(n.Env, "CODEX_API_KEY=", "PATH="+path, "ASK_LLM_PATH="+path, "ASK_CODEX_LOAD_USER_CONFIG=1",
+		"CODEX_SECURITY_BASE_URL="+n.Model.URL)
+	n.newProject(map[string]string{"README": "A project.\n"})
 	return n
+}
+
+// newProject moves to a new repository, which has these files beside the AGENTS.md and the skills.
+func (n *bench) newProject(files map[string]string) *ct.Repo {
+	files["AGENTS.md"] = "Be careful.\n"
+	for i := range 10 {
+		name := fmt.Sprint("skill", i)
+		files[".agents/skills/"+name+"/SKILL.md"] = "---\nname: " + name + "\ndescription: A skill.\n---\nBe careful.\n"
+	}
+	repo := ct.NewRepo(n.b, nil)
+	for name, text := range files {
+		repo.Write(name, text)
+		// Git rereads every file that is as young as its index.
+		assert.NoError(n.b, os.Chtimes(repo.Path(name), time.Time{}, time.Unix(1e9, 0)))
+	}
+	repo.Git("-c", "core.bigFileThreshold=1", "add", ".") // This goes straight into a pack, as in a clone.
+	repo.Commit("Start")
+	n.Project = repo.Dir
+	return repo
+}
+
+// answer makes the model say text at once.
+func (n *bench) answer(text string) { n.script.Store(new(ct.Always(ct.Say(text)))) }
+
+// step is one look at the project: through a reading tool where Codex has those, else through its shell.
+type step struct {
+	tool, args, shell string
+	// want is a part of the output.
+	want string
+}
+
+func (s step) reply(r ct.Request) ct.Reply {
+	if strings.Contains(r.Body, "mcp__ask_codex__") {
+		return ct.Use(s.tool, s.args)
+	}
+	return ct.Shell(s.shell)
+}
+
+// look makes the model take each step in a round trip of its own, and then say text.
+func (n *bench) look(text string, steps ...step) {
+	n.script.Store(new(ct.Script(func(r ct.Request) ct.Reply {
+		taken := len(r.Outputs)
+		if taken > 0 {
+			ct.Contains(n.b, r.Outputs[taken-1], steps[taken-1].want)
+		}
+		if taken < len(steps) {
+			return steps[taken].reply(r)
+		}
+		return ct.Say(text)
+	})))
 }
 
 func built(name string) string { return filepath.Join(ct.ModuleDir(), "bin", name) }
@@ -77,7 +132,8 @@ func (n *bench) run(stdin, want, program string, args ...string) {
 
 // bare runs the native `codex exec` to its exit.
 func (n *bench) bare(prompt, want string, args ...string) {
-	n.run(prompt, want, n.native, slices.Concat([]string{"exec", "--json", "--sandbox", "read-only", "-m", "gpt-5.6-sol"}, args, []string{"-"})...)
+	args = slices.Concat([]string{"exec", "--json", "--sandbox", "read-only"}, args, []string{"-"})
+	n.run(prompt, want, n.native, args...)
 }
 
 // server is a running MCP server. Its client parses nothing, so that the times are the server's.

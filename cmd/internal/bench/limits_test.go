@@ -32,7 +32,8 @@ func BenchmarkLimits(b *testing.B) {
 	// The real Codex takes minutes over an answer this long.
 	answer := func(bytes int) func(*bench) string {
 		return func(n *bench) string {
-			events := `{"type":"item.completed","item":{"type":"agent_message","text":"` + strings.Repeat("x", bytes) + "\"}}\n" + `{"type":"turn.completed"}`
+			events := `{"type":"item.completed","item":{"type":"agent_message","text":"` + strings.Repeat("x", bytes) +
+				"\"}}\n" + `{"type":"turn.completed"}`
 			n.Wrap(`[ "$1" = exec ] && cat >/dev/null && exec cat '` + n.Write("events", events) + "'")
 			n.Env = append(n.Env, "ASK_CODEX_BIN="+n.Bin)
 			return `{"prompt":"q"}`
@@ -43,9 +44,10 @@ func BenchmarkLimits(b *testing.B) {
 			n.Write("a.py", text(bytes))
 			answer := schema.EditAnswer{Summary: "s"}
 			for _, line := range slices.Collect(strings.Lines(text(bytes)))[:count] {
-				answer.Edits = append(answer.Edits, schema.Edit{Action: schema.Replace, File: "a.py", OldCode: line, NewCode: "_" + line})
+				edit := schema.Edit{Action: schema.Replace, File: "a.py", OldCode: line, NewCode: "_" + line}
+				answer.Edits = append(answer.Edits, edit)
 			}
-			n.answer.Store(new(ct.JSON(answer)))
+			n.answer(ct.JSON(answer))
 			return `{"prompt":"q"}`
 		}
 	}
@@ -63,7 +65,7 @@ func BenchmarkLimits(b *testing.B) {
 				content += "\nmore\n"
 				write()
 			}
-			n.answer.Store(new(`{"summary":"s","findings":[]}`))
+			n.answer(`{"summary":"s","findings":[]}`)
 			return fmt.Sprintf(`{"cwd":%q}`, repo.Dir)
 		}
 	}
@@ -100,7 +102,10 @@ func BenchmarkLimits(b *testing.B) {
 		s.Send(line)
 		reply := s.Receive()
 		ct.Contains(b, reply, c.want)
-		outcome := map[bool]string{true: "refused", false: "answered"}[strings.Contains(reply, `"isError":true`) || strings.Contains(reply, `"error":{`)]
+		outcome := "answered"
+		if strings.Contains(reply, `"isError":true`) || strings.Contains(reply, `"error":{`) {
+			outcome = "refused"
+		}
 		row(c.name, []float64{milliseconds(start), megabytes(s.cmd.Process.Pid, "VmHWM")}, outcome)
 		s.stop()
 	}

@@ -12,17 +12,32 @@ import (
 
 func versus(name string, ours, peer float64) { row(name, []float64{ours, peer}, ratio(peer, ours)) }
 
+// sameModel is an argument that puts the peer on our default model.
+const sameModel = `,"model":"` + ct.DefaultModel + `"`
+
 func BenchmarkBesideThePeer(b *testing.B) {
 	n := newBench(b)
 	ours, peer := n.start(built("ask-codex-mcp")), n.start(n.peer("ask-codex-mcp"))
 	ask := func(s *server, extra string) func() {
 		return func() { s.call("ask-codex", done, `{"prompt":%q%s}`, n.unique("question"), extra) }
 	}
-	const sameModel = `,"model":"gpt-5.6-sol"`
 	header("", "Ours", "Peer", "Peer / ours")
 	t := n.race(41, ask(ours, ""), ask(peer, ""), ask(peer, sameModel))
 	versus("One call, each on its defaults (ms)", t[0], t[1])
-	versus("One call, both on gpt-5.6-sol (ms)", t[0], t[2])
+	versus("One call, both on "+ct.DefaultModel+" (ms)", t[0], t[2])
+
+	read := step{"read_file", `{"path":"README"}`, "cat README", "A project."}
+	n.look(done, read, read, read)
+	t = n.race(21, ask(ours, ""), ask(peer, sameModel))
+	versus("With three reads (ms)", t[0], t[1])
+
+	n.answer(done)
+	resume := func(s *server, newThread string) func() {
+		id := threadIn(s.call("ask-codex", done, `{"prompt":"first","sessionId":%q%s}`, newThread, sameModel))
+		return ask(s, sameModel+`,"sessionId":"`+id+`"`)
+	}
+	t = n.race(21, resume(ours, "new"), resume(peer, ""))
+	versus("A resume (ms)", t[0], t[1])
 
 	size := func(s *server) float64 {
 		ask(s, sameModel)()
@@ -34,28 +49,6 @@ func BenchmarkBesideThePeer(b *testing.B) {
 	ours.stop()
 	peer.stop()
 	n.atOnce(16)
-
-	if err := n.WriteLogin(ct.Key); err != nil {
-		b.Fatal(err)
-	}
-	// Codex reads through its sandbox once any path is denied, with or without us.
-	denying := func() {
-		n.run("question", done, n.native, "exec", "--json", "--ephemeral", "-m", "gpt-5.6-sol", "-c", `default_permissions="p"`,
-			"-c", fmt.Sprintf(`permissions.p={extends=":read-only",filesystem={%q="deny"}}`, n.CodexHome+"/auth.json"), "-")
-	}
-	bare := func() { n.bare("question", done, "--ephemeral") }
-	header("With a login file (ms)", "Ours", "Peer", "Bare Codex", "Bare Codex, hiding the file")
-	ours, peer = n.start(built("ask-codex-mcp")), n.start(n.peer("ask-codex-mcp"))
-	row("One call", n.race(rounds, ask(ours, ""), ask(peer, ""), bare, denying))
-	n.Write("AGENTS.md", "Be careful.\n")
-	row("One call in a project with an AGENTS.md", n.race(rounds, ask(ours, ""), ask(peer, ""), bare, denying))
-	for i := range 10 {
-		n.Write(fmt.Sprintf(".agents/skills/skill%d/SKILL.md", i), fmt.Sprintf("---\nname: skill%d\ndescription: A skill.\n---\nBe careful.\n", i))
-	}
-	row("The same, with 10 skills in .agents/skills", n.race(rounds/2, ask(ours, ""), ask(peer, ""), bare, denying))
-	n.Configure(`default_permissions = "no-skills"
-permissions.no-skills = { extends = ":read-only", filesystem = { ":workspace_roots" = { ".agents" = "deny" } } }`)
-	row("The same, with a profile that denies .agents", n.race(rounds, ask(ours, ""), nil, nil, nil))
 }
 
 func (n *bench) launch(label, name string) {
@@ -64,7 +57,8 @@ func (n *bench) launch(label, name string) {
 		for i, program := range []string{built(name), n.peer(name)} {
 			start := time.Now()
 			s := n.start(program)
-			times[i], memory[i] = append(times[i], milliseconds(start)), append(memory[i], megabytes(s.cmd.Process.Pid, "Rss"))
+			times[i] = append(times[i], milliseconds(start))
+			memory[i] = append(memory[i], megabytes(s.cmd.Process.Pid, "Rss"))
 			s.stop()
 		}
 	}
@@ -79,7 +73,8 @@ func (n *bench) atOnce(calls int) {
 		s := n.start(program)
 		burst := func() {
 			for range calls {
-				s.Send(servetest.CallLine(int(n.serial.Add(1))+1, "ask-codex", fmt.Sprintf(`{"prompt":%q}`, n.unique("question")), false))
+				args := fmt.Sprintf(`{"prompt":%q}`, n.unique("question"))
+				s.Send(servetest.CallLine(int(n.serial.Add(1))+1, "ask-codex", args, false))
 			}
 			for range calls {
 				if reply := s.Until(`"result"`); !strings.Contains(reply, done) {
