@@ -12,6 +12,7 @@ func TestGate(t *testing.T) {
 	unverified := ReviewResponse{Verdict: NeedsAttention, Unverified: []UnverifiedFinding{{Claim: high}}}
 	resolved := ReviewResponse{Verdict: Approve, Resolved: []Finding{{Claim: high, Status: Fixed}}}
 	incomplete := ReviewResponse{Verdict: Incomplete, Findings: located.Findings}
+	empty := ReviewResponse{Verdict: NoChanges}
 	for name, c := range map[string]struct {
 		gate   Gate
 		review ReviewResponse
@@ -24,8 +25,8 @@ func TestGate(t *testing.T) {
 		"unverified":               {Gate{FailOn: High}, unverified, ErrFindings},
 		"resolved":                 {Gate{FailOn: Low}, resolved, nil},
 		"incomplete":               {Gate{FailOn: Low}, incomplete, ErrIncomplete},
-		"no changes in the target": {Gate{FailOn: Low}, ReviewResponse{Verdict: NoChanges}, nil},
-		"no changes and no target": {Gate{FailOn: Low, NeedsChanges: true}, ReviewResponse{Verdict: NoChanges}, ErrNoChanges},
+		"no changes in the target": {Gate{FailOn: Low}, empty, nil},
+		"no changes and no target": {Gate{FailOn: Low, NeedsChanges: true}, empty, ErrNoChanges},
 	} {
 		assert.IsError(t, c.gate.Check(c.review), c.want, name)
 	}

@@ -69,9 +69,9 @@ type claudeCode struct {
 	model *assistant
 }
 
-// newClaudeCode gives Codex the model [parrot]. Asked for an edit, that answers only
+// newClaudeCode gives Codex a scripted model. Asked for an edit, that answers only
 // once Claude Code has stopped waiting, and has moved the call to the background.
-func newClaudeCode(t *testing.T) claudeCode {
+func newClaudeCode(t *testing.T, script ct.Script) claudeCode {
 	model := &assistant{resumed: make(chan struct{})}
 	r := newRig(t, func(request ct.Request) ct.Reply {
 		if strings.Contains(string(request.Schema), "oldCode") {
@@ -80,7 +80,7 @@ func newClaudeCode(t *testing.T) claudeCode {
 			case <-request.Context.Done():
 			}
 		}
-		return parrot(request)
+		return script(request)
 	})
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)
@@ -103,7 +103,7 @@ func (c claudeCode) typed(prompt, tool, args string, flags ...string) string {
 }
 
 func TestClaudeCodeCallsTheServer(t *testing.T) {
-	c := newClaudeCode(t)
+	c := newClaudeCode(t, parrot)
 	c.run(c.bin, "mcp", "add", "codex", "--", "ask-codex-mcp")
 	ask := func(prompt string) string {
 		return c.typed("go", "mcp__codex__ask-codex", `{"prompt":`+prompt+`}`, "--allowedTools", "mcp__codex")
@@ -120,7 +120,7 @@ func TestClaudeCodeCallsTheServer(t *testing.T) {
 }
 
 func TestClaudeCodeIsToldThatItEscapedABackgroundedEdit(t *testing.T) {
-	c := newClaudeCode(t)
+	c := newClaudeCode(t, parrot)
 	c.Env = append(c.Env, "CLAUDE_AUTO_BACKGROUND_TASKS=1", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS=1000")
 	c.run(c.bin, "mcp", "add", "codex", "--", "ask-codex-mcp")
 	edit := strings.Replace(oneEdit, `"newCode":"new"`, `"newCode":"a < b"`, 1)
@@ -129,7 +129,7 @@ func TestClaudeCodeIsToldThatItEscapedABackgroundedEdit(t *testing.T) {
 }
 
 func TestClaudeCodePlugin(t *testing.T) {
-	c := newClaudeCode(t)
+	c := newClaudeCode(t, parrot)
 	for _, dir := range []string{ct.ModuleDir(), ct.ModuleDir() + "/prompts/plugin"} {
 		ct.Contains(t, c.run(c.bin, "plugin", "validate", dir), "Validation passed")
 	}

@@ -102,7 +102,7 @@ const incompleteNotice = "The review is incomplete: a part of the change was not
 func skippedList(r schema.ReviewResponse) string {
 	var lines []string
 	for _, s := range r.Coverage.Skipped {
-		lines = append(lines, fmt.Sprintf("%s: %s", place(s.File, 0), oneLine(string(s.Reason))))
+		lines = append(lines, fmt.Sprintf("%s: %s", place(s.File, 0), oneLine(s.Reason)))
 	}
 	return strings.Join(lines, "\n")
 }

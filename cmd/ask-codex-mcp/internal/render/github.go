@@ -40,6 +40,6 @@ func GitHub(r schema.ReviewResponse) string {
 		title := fmt.Sprintf("[%s] %s", f.Severity, oneLine(f.Title))
 		annotate(githubLevels[f.Severity], where, Safe(title), Safe(cmp.Or(f.details(), title)))
 	}
-	fmt.Fprintf(&b, "%s: %s\n", r.Verdict, tally(r))
+	fmt.Fprintf(&b, "target: %s\n%s: %s\n", Safe(oneLine(r.Coverage.Target)), r.Verdict, tally(r))
 	return escapeMarkers(b.String())
 }

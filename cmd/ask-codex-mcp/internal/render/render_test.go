@@ -105,14 +105,15 @@ func TestReportsForWebPagesHoldNoMarkup(t *testing.T) {
 	assert.NoError(t, json.Unmarshal([]byte(GitLab(review)), &issues))
 	var log sarifLog
 	assert.NoError(t, json.Unmarshal([]byte(SARIF(review, "1")), &log))
-	var shown string
+	var texts []string
 	for _, issue := range issues {
-		shown += issue.Description
+		texts = append(texts, issue.Description)
 	}
 	for _, result := range append(log.Runs[0].Results, log.Runs[0].Invocations[0].Notifications...) {
-		shown += result.Message.Text
+		texts = append(texts, result.Message.Text)
 		ct.Lacks(t, result.Message.Markdown, "@team", "<img", "![")
 	}
+	shown := strings.Join(texts, "\n")
 	ct.Lacks(t, shown, "@team", "&#64", "<img", "![", "](", "]:")
 	ct.Contains(t, strings.ReplaceAll(shown, zeroWidthSpace, ""), review.Response)
 }
@@ -145,9 +146,13 @@ func TestNothingVanishesInAnyFormat(t *testing.T) {
 }
 
 func TestAnnotationsEscapeTheirSeparators(t *testing.T) {
-	claim := schema.Claim{Severity: schema.Medium, Title: "a::b, c", File: "x,line=9 é.go", Line: 2, Explanation: "1%\n2"}
-	got := GitHub(schema.ReviewResponse{Findings: []schema.Finding{{Claim: claim, EndLine: 3}}, Coverage: &schema.Coverage{}})
-	ct.Contains(t, got, "::warning file=x%2Cline=9 é.go,line=2,endLine=3,title=[medium] a%3A%3Ab%2C c::1%25%0A2\n")
+	claim := schema.Claim{
+		Severity: schema.Medium, Title: "a::b, c", File: "x,line=9 é.go", Line: 2, Explanation: "1%\n2",
+	}
+	findings := []schema.Finding{{Claim: claim, EndLine: 3}, {Claim: claim, EndLine: 3, Removed: true, NearLine: 7}}
+	ct.Contains(t, GitHub(schema.ReviewResponse{Findings: findings, Coverage: &schema.Coverage{}}),
+		"::warning file=x%2Cline=9 é.go,line=2,endLine=3,title=[medium] a%3A%3Ab%2C c::1%25%0A2\n",
+		"line=7,endLine=7,")
 }
 
 func TestSARIFDoublesBraces(t *testing.T) {

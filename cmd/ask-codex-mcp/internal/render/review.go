@@ -99,7 +99,7 @@ func (d *document) addCoverage(r schema.ReviewResponse, reviewed []string, escap
 		items = append(items, "- Reviewed "+code(file))
 	}
 	for _, s := range c.Skipped {
-		items = append(items, fmt.Sprintf("- Skipped %s: %s", code(s.File), escape(oneLine(string(s.Reason)))))
+		items = append(items, fmt.Sprintf("- Skipped %s: %s", code(s.File), escape(oneLine(s.Reason))))
 	}
 	if len(items) > 0 {
 		d.add("## Coverage\n\n%s", strings.Join(items, "\n"))

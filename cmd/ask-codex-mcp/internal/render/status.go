@@ -28,7 +28,8 @@ func Ping(r schema.PingResponse) string {
 // Stats renders the usage totals as Markdown.
 func Stats(s schema.UsageStats) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Since this server started: %d calls answered, %d of them by the fallback model, and %d failed.\n\n",
+	fmt.Fprintf(&b,
+		"Since this server started: %d calls answered, %d of them by the fallback model, and %d failed.\n\n",
 		s.TotalCalls, s.FallbackCount, s.FailedCalls)
 	b.WriteString("| | Calls | Input | Cached | Output | Thinking | ms | Fell back |\n")
 	b.WriteString("|---|---|---|---|---|---|---|---|\n")

@@ -75,7 +75,8 @@ func (t Terminal) finding(f finding) string {
 		where = t.paint(yellow, "unverified") + t.paint(dim, fmt.Sprintf(" %s: %s", span(f.Finding), f.reason))
 	}
 	severity := t.paint(severityStyles[f.Severity], strings.ToUpper(string(f.Severity)))
-	text := fmt.Sprintf("\n%s %s\n  %s%s\n", severity, t.paint(bold, oneLine(f.Title)), where, t.paint(dim, f.remarks()))
+	title, remarks := t.paint(bold, oneLine(f.Title)), t.paint(dim, f.remarks())
+	text := fmt.Sprintf("\n%s %s\n  %s%s\n", severity, title, where, remarks)
 	text += t.code(f) + t.prose("  ", f.Explanation)
 	if f.Suggestion != "" {
 		text += t.prose("  ", "Fix: "+f.Suggestion)
