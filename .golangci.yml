@@ -7,6 +7,7 @@ linters:
     - errorlint
     - forbidigo
     - gocritic
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -46,6 +47,9 @@ linters:
       forbid:
         - pattern: ^os\.(Root\.)?(Create|CreateTemp|OpenFile|WriteFile|Mkdir|MkdirAll|MkdirTemp|Remove|RemoveAll|Rename|Link|Symlink|Chmod|Chown|Lchown|Chtimes|Truncate|CopyFS|StartProcess)$
           msg: the consultant writes nothing but its scratch files
+    lll:
+      line-length: 120
+      tab-width: 4
     usetesting:
       os-mkdir-temp: false
   exclusions:
@@ -56,7 +60,7 @@ linters:
       - linters: [staticcheck]
         text: "SA1019: .*roots feature"
       - linters: [forbidigo]
-        path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/ask-codex-mcp/internal/hook/cache\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|pack|servetest)/)
+        path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/ask-codex-mcp/internal/hook/cache\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|servetest)/)
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -1,5 +1,5 @@
-// Package consult gets a second opinion from the OpenAI Codex CLI, which may
-// read a project and can never change it.
+// Package consult gets a second opinion from the OpenAI Codex CLI, which gets
+// no shell: it reads a project through this package, and can never change it.
 //
 // Make one [Consultant] and share it. [Consultant.Ask] returns an answer,
 // [Consultant.Edit] edits that were checked against the files, and
