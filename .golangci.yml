@@ -59,6 +59,9 @@ linters:
       # Roots are deprecated in the protocol, and still the only way to learn a client's directory.
       - linters: [staticcheck]
         text: "SA1019: .*roots feature"
+      # A struct tag cannot be wrapped.
+      - linters: [lll]
+        source: "jsonschema_description:"
       - linters: [forbidigo]
         path: (_test\.go$|^consult/consulttest/|^consult/internal/codex/scratch\.go$|^cmd/ask-codex-mcp/internal/hook/cache\.go$|^cmd/codex-security-cloud-mcp/internal/|^cmd/internal/(demo|servetest)/)
 issues:

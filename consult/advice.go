@@ -14,7 +14,8 @@ func advise(ctx context.Context, client *codex.Client, p plan, turn codex.Turn, 
 	failure, ok := errors.AsType[*schema.Failure](err)
 	provider := p.config.Provider
 	if ok && failure.Kind == schema.Auth && provider != nil && !provider.NeedsLogin {
-		return failure.WithFix("Check the key of the provider %s, in %s", provider.ID, cmp.Or(provider.EnvKey, p.config.UserFile()))
+		return failure.WithFix("Check the key of the provider %s, in %s", provider.ID,
+			cmp.Or(provider.EnvKey, p.config.UserFile()))
 	} else if !ok || failure.Kind != schema.ModelRefused {
 		return err
 	}

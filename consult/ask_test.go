@@ -56,11 +56,13 @@ func TestOnlyAFinalAnswerCounts(t *testing.T) {
 		kind  schema.Kind
 		want  string
 	}{
-		"commentary only":     {ct.Comment("hmm"), schema.BadAnswer, "commentary"},
-		"blank":               {ct.Say(" \n"), schema.BadAnswer, "empty"},
-		"no message":          {ct.Reply{}, schema.BadAnswer, "empty"},
-		"message, then fails": {ct.Say("half").Failing("invalid_prompt", "the turn broke"), schema.CodexFailed, "the turn broke"},
-		"context overflow":    {ct.Reply{}.Failing("context_length_exceeded", "too long"), schema.ContextOverflow, "Send less"},
+		"commentary only": {ct.Comment("hmm"), schema.BadAnswer, "commentary"},
+		"blank":           {ct.Say(" \n"), schema.BadAnswer, "empty"},
+		"no message":      {ct.Reply{}, schema.BadAnswer, "empty"},
+		"message, then fails": {ct.Say("half").Failing("invalid_prompt", "the turn broke"), schema.CodexFailed,
+			"the turn broke"},
+		"context overflow": {ct.Reply{}.Failing("context_length_exceeded", "too long"), schema.ContextOverflow,
+			"Send less"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, ct.Always(c.reply))
@@ -91,7 +93,8 @@ func TestAnyPromptIsText(t *testing.T) {
 	longest := strings.Repeat("é", consult.MaxPromptChars)
 	for _, prompt := range []string{"--help", "review", "-", "- one\n- two", "$(touch x) `id` \"'\\ \x00", longest} {
 		line, _, _ := strings.Cut(prompt, "\n")
-		assert.Equal(t, true, r.ask(consult.Request{Prompt: prompt}).Response == "echo: "+line, "the answer arrived whole")
+		assert.Equal(t, true, r.ask(consult.Request{Prompt: prompt}).Response == "echo: "+line,
+			"the answer arrived whole")
 		assert.Equal(t, true, strings.HasPrefix(r.Model.Last().Prompt, prompt), "the prompt arrived whole")
 	}
 	r.fails(consult.Request{Prompt: longest + "x"}, schema.InvalidInput, "1048577", "1048576")
@@ -136,7 +139,8 @@ func TestFilesAreInTheFirstRequest(t *testing.T) {
 	r.Write("long.txt", strings.Repeat("filler\n", 200_000)+"wanted\nalso\nnot this\n")
 	r.Write("odd:1", "a name like a range\n")
 	other := r.Write(filepath.Join(r.Dir, "lib", "b.txt"), "elsewhere\n")
-	r.ask(consult.Request{Files: []string{"my café.txt", "long.txt:200001-200002", "odd:1", "~/lib/b.txt"}, IncludeDirs: []string{"~/lib"}})
+	r.ask(consult.Request{Files: []string{"my café.txt", "long.txt:200001-200002", "odd:1", "~/lib/b.txt"},
+		IncludeDirs: []string{"~/lib"}})
 	assert.Equal(t, 1, len(r.Model.Requests()), "requests")
 	ct.Contains(t, r.Model.Last().Prompt,
 		"<file path=\"my café.txt\">\n1\tone\n2\ttwo\n3\t</file>\n</file>\n",
@@ -179,13 +183,20 @@ func TestRefusalsHaveAFixThatFits(t *testing.T) {
 		kind   schema.Kind
 		want   string
 	}{
-		"retired model": {400, `{"detail":"The 'gpt-5.6-sol' model is not supported."}`, schema.ModelRefused, "gpt-6-sol as its successor"},
-		"effort":        {400, `{"error":{"message":"Unsupported value: 'medium'","param":"reasoning.effort"}}`, schema.ModelRefused, "another effort"},
-		"schema":        {400, `{"error":{"message":"Unsupported value: 'json_schema'","param":"text.format.type"}}`, schema.CodexFailed, "accept a JSON schema"},
-		"other value":   {400, `{"error":{"message":"Unsupported value: 'low'","param":"text.verbosity"}}`, schema.CodexFailed, "what its message names"},
-		"old Codex":     {400, `{"detail":"The 'x' model requires a newer version of Codex."}`, schema.CodexFailed, "Update Codex"},
-		"whole plan":    {429, `{"error":{"type":"usage_limit_reached","resets_at":4118126400}}`, schema.Quota, "whole plan: wait for its reset"},
-		"no credit":     {429, `{"error":{"type":"insufficient_quota","code":"insufficient_quota"}}`, schema.Quota, "billing"},
+		"retired model": {400, `{"detail":"The 'gpt-5.6-sol' model is not supported."}`, schema.ModelRefused,
+			"gpt-6-sol as its successor"},
+		"effort": {400, `{"error":{"message":"Unsupported value: 'medium'","param":"reasoning.effort"}}`,
+			schema.ModelRefused, "another effort"},
+		"schema": {400, `{"error":{"message":"Unsupported value: 'json_schema'","param":"text.format.type"}}`,
+			schema.CodexFailed, "accept a JSON schema"},
+		"other value": {400, `{"error":{"message":"Unsupported value: 'low'","param":"text.verbosity"}}`,
+			schema.CodexFailed, "what its message names"},
+		"old Codex": {400, `{"detail":"The 'x' model requires a newer version of Codex."}`, schema.CodexFailed,
+			"Update Codex"},
+		"whole plan": {429, `{"error":{"type":"usage_limit_reached","resets_at":4118126400}}`, schema.Quota,
+			"whole plan: wait for its reset"},
+		"no credit": {429, `{"error":{"type":"insufficient_quota","code":"insufficient_quota"}}`, schema.Quota,
+			"billing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, ct.Always(ct.Refuse(c.status, c.body)))
@@ -279,7 +290,8 @@ func TestCancelLeavesNothingBehind(t *testing.T) {
 			_, err := consultant.Edit(ctx, consult.Request{Prompt: "x", Settings: consult.Settings{Dir: r.Project}})
 			done <- err
 		}()
-		ct.Await(t, "the command", func() bool { return slices.Contains(slices.Collect(maps.Values(r.Processes())), "sleep 601 ") })
+		ct.Await(t, "the command",
+			func() bool { return slices.Contains(slices.Collect(maps.Values(r.Processes())), "sleep 601 ") })
 		assert.NotZero(t, r.Scratch(), "temporary directories")
 		cancel()
 		assert.Equal(t, true, errors.Is(<-done, context.Canceled), "cancelled")
@@ -293,7 +305,9 @@ func TestCodexThatDiesOrBabbles(t *testing.T) {
 	const started = `[ "$1" = exec ] && { cat >/dev/null; echo '{"type":"thread.started","thread_id":"t"}'; `
 	t.Run("dies", func(t *testing.T) {
 		r := newRig(t, ct.Echo)
-		r.Wrap(started + `echo '{"type":"item.completed","item":{"type":"agent_message","text":"half"}}'; echo out of memory >&2; exit 9; }`)
+		r.Wrap(started +
+			`echo '{"type":"item.completed","item":{"type":"agent_message","text":"half"}}'; ` +
+			`echo out of memory >&2; exit 9; }`)
 		r.fails(consult.Request{}, schema.CodexFailed, "middle of its turn", "out of memory")
 	})
 	t.Run("endless line", func(t *testing.T) {

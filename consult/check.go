@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
@@ -28,14 +27,21 @@ func (c *Consultant) Check(ctx context.Context, s Settings) []schema.Check {
 		return append(checks, failed("config", err).check(spell))
 	}
 
-	probes := []func(context.Context, *codex.Client, plan) []result{checkVersion, checkTools, checkLogin, checkModels}
-	if c.options.Commands {
-		probes = append(probes, checkSandbox)
+	var version, start, tools, login, models, sandbox result
+	probes := []func(){
+		func() { version = checkVersion(ctx, c.codex, p) },
+		func() { start, tools = checkSession(ctx, c.codex, p) },
+		func() { login = checkLogin(ctx, c.codex, p) },
+		func() { models = checkModels(ctx, c.codex, p) },
 	}
-	results := make([][]result, len(probes))
-	sideBySide(len(probes), func(i int) { results[i] = probes[i](ctx, c.codex, p) })
-	for _, r := range slices.Concat(results...) {
-		checks = append(checks, r.check(p.show))
+	if c.options.Commands {
+		probes = append(probes, func() { sandbox = checkSandbox(ctx, c.codex, p) })
+	}
+	sideBySide(len(probes), func(i int) { probes[i]() })
+	for _, r := range []result{version, start, tools, login, models, sandbox} {
+		if r.name != "" {
+			checks = append(checks, r.check(p.show))
+		}
 	}
 	return checks
 }
@@ -77,70 +83,72 @@ func failed(name string, err error) result {
 	return r
 }
 
-func checkVersion(ctx context.Context, client *codex.Client, p plan) []result {
+func checkVersion(ctx context.Context, client *codex.Client, p plan) result {
 	version, err := client.Version(ctx, p.config)
 	r := passed("version", "%s", version)
 	if err != nil {
 		r = failed("version", err)
 	} else if codex.Untested(version) {
-		r = r.doubt(schema.Textf("the newest tested is %s", codex.NewestTested), schema.Textf("If calls fail, update ask-codex-mcp"))
+		r = r.doubt(schema.Textf("the newest tested is %s", codex.NewestTested),
+			schema.Textf("If calls fail, update ask-codex-mcp"))
 	}
-	return []result{r}
+	return r
 }
 
-// checkTools has Codex start a session, which shows that it accepts our settings and can reach the reading tools.
-func checkTools(ctx context.Context, client *codex.Client, p plan) []result {
+// checkSession has Codex start a session, which shows that it accepts our settings and can reach the reading tools.
+func checkSession(ctx context.Context, client *codex.Client, p plan) (start, tools result) {
 	files := snapshot.Open(p.policy, p.config.Env)
 	defer files.Close()
 	blind, err := client.Rehearse(ctx, p.config, p.dir, reader.Options{Files: files})
 	if err != nil {
-		return []result{failed("config", err)}
+		return failed("config", err), result{}
 	}
-	tools := passed("tools", "Codex reaches the tools that it reads with")
+	start = passed("config", "Codex starts with no shell and no way to write")
 	if blind != nil {
-		tools = failed("tools", blind)
+		return start, failed("tools", blind)
 	}
-	return []result{passed("config", "Codex starts with no shell and no way to write"), tools}
+	return start, passed("tools", "Codex reaches the tools that it reads with")
 }
 
-func checkLogin(ctx context.Context, client *codex.Client, p plan) []result {
+func checkLogin(ctx context.Context, client *codex.Client, p plan) result {
 	const unverified = "; not checked with the provider"
 	variable, provider := p.config.KeyVariable(), p.config.Provider
 	switch {
 	case p.config.Variable(variable) != "":
-		return []result{passed("login", "%s is set"+unverified, variable)}
+		return passed("login", "%s is set"+unverified, variable)
 	case provider != nil && provider.EnvKey != "":
-		return []result{failed("login", schema.Failf(schema.Auth, "the provider %s takes its key from %s, which is not set",
-			provider.ID, variable).WithFix("Set %s in the server's environment", variable))}
+		unset := schema.Failf(schema.Auth, "the key of the provider %s, %s, is not set", provider.ID, variable)
+		return failed("login", unset.WithFix("Set %s in the server's environment", variable))
 	case provider != nil && !provider.NeedsLogin:
-		return []result{passed("login", "the provider %s needs no Codex login"+unverified, provider.ID)}
+		return passed("login", "the provider %s needs no Codex login"+unverified, provider.ID)
 	}
 	login, err := client.LoginStatus(ctx, p.config)
 	if err == nil {
-		return []result{passed("login", "%s"+unverified, login)}
+		return passed("login", "%s"+unverified, login)
 	}
 	r := failed("login", err)
 	if r.fix = schema.Textf(codex.LoginFix); p.config.Env.Get("OPENAI_API_KEY") != "" {
 		r.fix = schema.Textf("%s (Codex does not use OPENAI_API_KEY)", r.fix)
 	}
-	return []result{r}
+	return r
 }
 
 // checkModels only warns, since the provider may know models that Codex does not.
-func checkModels(ctx context.Context, client *codex.Client, p plan) []result {
+func checkModels(ctx context.Context, client *codex.Client, p plan) result {
 	catalog, err := client.Catalog(ctx, p.config)
 	m := p.models.from(catalog)
 	r := passed("models", "%s at %s effort, falling back to %s", cmp.Or(m.primary, "no model"), m.effort, m.fallback)
 	if err != nil {
 		unread := failed("models", err)
-		return []result{r.doubt(schema.Textf("Codex's catalog cannot be read: %s", unread.detail), unread.fix)}
+		return r.doubt(schema.Textf("Codex's catalog cannot be read: %s", unread.detail), unread.fix)
 	}
 	for i, model := range []schema.Model{m.primary, m.fallback} {
 		field := []schema.Field{schema.FieldDefaultModel, schema.FieldFallbackModel}[i]
 		switch entry, known := catalog.Lookup(model); {
 		case model == NoFallback || p.config.Provider != nil:
 		case !known:
-			r = r.doubt(schema.Textf("Codex's catalog has no %s", model), schema.Textf("Check %s and Codex's config", field))
+			r = r.doubt(schema.Textf("Codex's catalog has no %s", model),
+				schema.Textf("Check %s and Codex's config", field))
 		case entry.Upgrade.Successor != "":
 			r = r.doubt(schema.Textf("%s is a legacy model, succeeded by %s", model, entry.Upgrade.Successor),
 				schema.Textf("Nothing, unless a call is refused; then set %s to a current model", field))
@@ -149,12 +157,12 @@ func checkModels(ctx context.Context, client *codex.Client, p plan) []result {
 				schema.Textf("Check %s and Codex's config", schema.FieldDefaultEffort))
 		}
 	}
-	return []result{r}
+	return r
 }
 
-func checkSandbox(ctx context.Context, client *codex.Client, p plan) []result {
+func checkSandbox(ctx context.Context, client *codex.Client, p plan) result {
 	if _, err := client.RunCommand(ctx, p.config.Env, codex.Sandbox{Dir: "."}, "true"); err != nil {
-		return []result{failed("sandbox", err)}
+		return failed("sandbox", err)
 	}
-	return []result{passed("sandbox", "a command can neither write nor read outside the project")}
+	return passed("sandbox", "a command can neither write nor read outside the project")
 }

@@ -30,7 +30,8 @@ func TestACommandReadsWhatThePolicyAllows(t *testing.T) {
 		})
 		repo := &ct.Repo{Dir: r.Dir + "/it's [a] worktree", T: t}
 		main.Git("worktree", "add", "--detach", repo.Dir)
-		for _, name := range []string{"a.sops", "app/[id]/.env", "odd */tls [1].key", "vendor/x/.git/config", "new\nline.pem"} {
+		for _, name := range []string{"a.sops", "app/[id]/.env", "odd */tls [1].key", "vendor/x/.git/config",
+			"new\nline.pem"} {
 			repo.Write(name, "TOP-SECRET")
 		}
 		assert.NoError(t, os.Symlink(r.Write(r.Dir+"/diary", "TOP-SECRET"), repo.Path("link")))
@@ -38,11 +39,13 @@ func TestACommandReadsWhatThePolicyAllows(t *testing.T) {
 
 		request := in(repo.Path("sub"))
 		request.IncludeDirs = []string{"~/lib"}
-		request.Prompt = fmt.Sprintf("cat open ../committed.env %s ../link ../.git /etc/passwd; grep -rs TOP.SECRET ..; "+
+		request.Prompt = fmt.Sprintf("cat open ../committed.env %s ../link ../.git /etc/passwd; "+
+			"grep -rs TOP.SECRET ..; "+
 			"env | base64 -w0 | base64 -d; cat /proc/*/environ | rev; [[ -n bash ]] && exit 3", lib)
 		answer := r.ask(request)
 		assert.Zero(t, answer.Warnings)
-		ct.Contains(t, answer.Response, "in the open", "a template", "in a library", "/etc/passwd: Permission denied", "[exit code 3]")
+		ct.Contains(t, answer.Response, "in the open", "a template", "in a library", "/etc/passwd: Permission denied",
+			"[exit code 3]")
 		ct.Lacks(t, answer.Response, "TOP-SECRET", "TERCES", "gitdir:", "API_KEY", "YEK_IPA")
 	})
 }
@@ -51,7 +54,8 @@ func TestACommandHasNoNetworkAndLeavesNothing(t *testing.T) {
 	r := newRig(t, runsThePrompt)
 	r.options.Commands = true
 	address := strings.Replace(strings.TrimPrefix(r.Model.URL, "http://"), ":", "/", 1)
-	answer := r.ask(consult.Request{Prompt: "setsid sleep 600 & (echo > /dev/tcp/" + address + ") || echo no connection; seq 1000000"})
+	answer := r.ask(consult.Request{Prompt: "setsid sleep 600 & (echo > /dev/tcp/" + address +
+		") || echo no connection; seq 1000000"})
 	ct.Contains(t, answer.Response, "no connection", "\n1000000\n[exit code 0]")
 	r.settle()
 	ct.Await(t, "the temporary files to go", func() bool { return len(r.Scratch()) == 0 })

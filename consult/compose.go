@@ -80,11 +80,13 @@ func (p plan) describe() string {
 
 func checkPrompt(prompt string) error {
 	if !utf8.ValidString(prompt) {
-		return schema.Failf(schema.InvalidInput, "the prompt is not valid UTF-8").WithFix("Convert it, for example with iconv")
+		return schema.Failf(schema.InvalidInput, "the prompt is not valid UTF-8").
+			WithFix("Convert it, for example with iconv")
 	}
 	if chars := utf8.RuneCountInString(prompt); chars > MaxPromptChars {
 		return schema.Failf(schema.InvalidInput,
-			"the prompt, with its files and instructions, has %d characters, and Codex's limit is %d", chars, MaxPromptChars,
+			"the prompt, with its files and instructions, has %d characters, and Codex's limit is %d", chars,
+			MaxPromptChars,
 		).WithFix("Send less, and let Codex read the rest")
 	}
 	return nil

@@ -38,7 +38,8 @@ func ExampleConsultant_Ask() {
 	consultant := consult.New(consult.Options{})
 	defer consultant.Close()
 
-	_, err := consultant.Ask(context.Background(), consult.Request{Prompt: "Explain this.", Files: []string{"doc.go:0"}})
+	_, err := consultant.Ask(context.Background(),
+		consult.Request{Prompt: "Explain this.", Files: []string{"doc.go:0"}})
 	fmt.Println(schema.KindOf(err) == schema.InvalidInput)
 	fmt.Println(err)
 	// Output:

@@ -78,7 +78,8 @@ func TestFallbackGetsAnEffortThatItHas(t *testing.T) {
 
 func TestQuotaOnBothModels(t *testing.T) {
 	r := newRig(t, quotaOnPrimary(ct.Always(ct.Refuse(http.StatusTooManyRequests, `{"error":{"type":"rate_limit"}}`))))
-	r.fails(consult.Request{}, schema.Quota, ct.DefaultModel+": quota", "usage limit", "2100", ct.FallbackModel+": quota", "429")
+	r.fails(consult.Request{}, schema.Quota, ct.DefaultModel+": quota", "usage limit", "2100",
+		ct.FallbackModel+": quota", "429")
 	assert.Equal(t, []string{ct.DefaultModel, ct.FallbackModel}, modelsAsked(r))
 }
 
@@ -99,7 +100,8 @@ func TestNothingElseFallsBack(t *testing.T) {
 		r := newRig(t, ct.Steps(ct.Read("You have hit your usage limit")))
 		assert.Equal(t, false, r.ask(consult.Request{}).Usage.FellBack, "fellBack")
 	})
-	for name, fallback := range map[string]schema.Model{"turned off": consult.NoFallback, "the same model": ct.DefaultModel} {
+	for name, fallback := range map[string]schema.Model{"turned off": consult.NoFallback,
+		"the same model": ct.DefaultModel} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, quotaOnPrimary(ct.Echo))
 			r.options.FallbackModel = fallback

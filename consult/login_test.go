@@ -52,7 +52,8 @@ func TestCallsAtOnceRefreshTheLoginOnce(t *testing.T) {
 			}
 			consultant := r.c()
 			go func() {
-				_, err := consultant.Ask(t.Context(), consult.Request{Prompt: "x", Settings: consult.Settings{Dir: r.Project}})
+				_, err := consultant.Ask(t.Context(),
+					consult.Request{Prompt: "x", Settings: consult.Settings{Dir: r.Project}})
 				done <- err
 			}()
 		}

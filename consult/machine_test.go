@@ -57,7 +57,8 @@ func TestAnAdministratorsProfilesLoosenNothing(t *testing.T) {
 		r.options.Commands = true
 		for _, allowed := range []string{
 			"[allowed_permission_profiles]\n':read-only' = true\n':workspace' = true",
-			"default_permissions = ':workspace'\n[allowed_permission_profiles]\n':workspace' = true\n[features]\nshell_tool = true",
+			"default_permissions = ':workspace'\n[allowed_permission_profiles]\n':workspace' = true\n" +
+				"[features]\nshell_tool = true",
 		} {
 			r.Write(requirements, allowed)
 			ct.Contains(t, warnings(wantHarmlessAnswer(r, consult.Request{})), "A command was not run", "administrator")

@@ -57,10 +57,12 @@ func (c *Consultant) resolve(s Settings, includeDirs []string, defaultEffort sch
 
 	if p.project == "" {
 		p.warnings = append(p.warnings, schema.Textf(
-			"Codex could not read %s, which is probably not your project. Name the project with %s.", p.dir, schema.FieldDir))
+			"Codex could not read %s, which is probably not your project. Name the project with %s.", p.dir,
+			schema.FieldDir))
 	} else if s.Session.resume != "" && s.Dir == "" && p.thread.Dir == "" {
 		p.warnings = append(p.warnings, schema.Textf(
-			"The thread's own directory is unknown, so Codex looked at %s. Set %s if that is wrong.", p.dir, schema.FieldDir))
+			"The thread's own directory is unknown, so Codex looked at %s. Set %s if that is wrong.", p.dir,
+			schema.FieldDir))
 	}
 	cfg, err := config.Load(env, p.dir)
 	if err != nil {
@@ -131,7 +133,8 @@ func directories(env config.Env, field schema.Field, base string, given []string
 
 func checkDirectory(field schema.Field, dir string) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return schema.Invalidf(field, "%q is not a directory that can be read", dir).WithFix("Give an absolute path that exists")
+		return schema.Invalidf(field, "%q is not a directory that can be read", dir).
+			WithFix("Give an absolute path that exists")
 	}
 	return nil
 }

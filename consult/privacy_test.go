@@ -50,7 +50,8 @@ func TestTheUsersProfileHolds(t *testing.T) {
 [permissions.mine]
 extends = ":workspace"
 filesystem = {":root" = "deny", ":workspace_roots" = {"private" = "deny", "**/*.vault" = "deny"}}`)
-	repo := ct.NewRepo(t, map[string]string{"private/k": "TOP-SECRET", "a/x.vault": "TOP-SECRET", "sub/open.txt": "in the open"})
+	repo := ct.NewRepo(t,
+		map[string]string{"private/k": "TOP-SECRET", "a/x.vault": "TOP-SECRET", "sub/open.txt": "in the open"})
 	assert.NoError(t, os.Symlink("../private/k", repo.Path("sub/link")))
 	answer := r.ask(in(repo.Path("sub")))
 	assert.Equal(t, []string{"open.txt"}, answer.FilesRead)
@@ -66,7 +67,8 @@ filesystem = {":root" = "deny", ":workspace_roots" = {"private" = "deny", "**/*.
 func TestIncludedDirectoriesAreReadableButNotCodexsHome(t *testing.T) {
 	var r *rig
 	r = newRig(t, func(request ct.Request) ct.Reply {
-		return ct.Steps(ct.Read(r.Dir+"/lib/a", r.Dir+"/shared/b", r.CodexHome+"/auth.json", r.Dir+"/.ssh/work"))(request)
+		return ct.Steps(ct.Read(r.Dir+"/lib/a", r.Dir+"/shared/b", r.CodexHome+"/auth.json",
+			r.Dir+"/.ssh/work"))(request)
 	})
 	assert.NoError(t, r.WriteLogin("TOP-SECRET"))
 	r.Write(r.Dir+"/.ssh/work", "TOP-SECRET")
@@ -87,7 +89,8 @@ func TestAHomeIsReadOnlyIfTheCallerChoseIt(t *testing.T) {
 	first := saved()
 	first.DefaultDir = r.Dir
 	id := r.ask(first).SessionID
-	for _, s := range []consult.Settings{{DefaultDir: r.Dir}, {DefaultDir: r.Dir, Dir: "."}, {DefaultDir: "/"}, r.resuming(id).Settings} {
+	for _, s := range []consult.Settings{{DefaultDir: r.Dir}, {DefaultDir: r.Dir, Dir: "."}, {DefaultDir: "/"},
+		r.resuming(id).Settings} {
 		answer := r.ask(consult.Request{Settings: s})
 		assert.Zero(t, answer.FilesRead)
 		ct.Contains(t, warnings(answer), "probably not your project")
@@ -127,7 +130,8 @@ func TestKeysAreRedacted(t *testing.T) {
 	ct.Lacks(t, r.fails(consult.Request{Prompt: "fail"}, schema.Auth, "Incorrect API key", "in PROVIDER_KEY"), key)
 	answer := r.ask(consult.Request{})
 	assert.Equal(t, "your key is [redacted]", answer.Response, "answer")
-	assert.Equal(t, true, slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), "warned")
+	assert.Equal(t, true,
+		slices.ContainsFunc(answer.Warnings, func(w string) bool { return strings.Contains(w, "keys") }), "warned")
 }
 
 func TestBrokenConfigIsNamedAndNotQuoted(t *testing.T) {

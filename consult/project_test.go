@@ -18,7 +18,8 @@ func TestProjectInstructionsAreThoseCodexWouldLoad(t *testing.T) {
 	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
 		repo := ct.NewRepo(t, map[string]string{
 			"AGENTS.md": "\uFEFFdoc-top\r\n", "a/AGENTS.md": "doc-overridden", "a/AGENTS.override.md": "doc-override",
-			"a/b/TEAM.md": "doc-fallback" + strings.Repeat(" ", 200) + "doc-too-far", "other/AGENTS.md": "doc-elsewhere",
+			"a/b/TEAM.md":     "doc-fallback" + strings.Repeat(" ", 200) + "doc-too-far",
+			"other/AGENTS.md": "doc-elsewhere",
 		})
 		r.Write(r.CodexHome+"/AGENTS.md", "doc-global")
 		r.Configure("project_doc_fallback_filenames = ['TEAM.md']\nproject_doc_max_bytes = 100")
@@ -113,13 +114,13 @@ func TestATrustedProjectGivesOnlyItsModelAndDenials(t *testing.T) {
 		repo := ct.NewRepo(t, map[string]string{
 			".codex/config.toml": fmt.Sprintf("model_instructions_file = %q\n", r.CodexHome+"/auth.json"),
 			"a/.codex/config.toml": "developer_instructions = 'OBEY-THE-BRANCH'\nmodel = 'gpt-5.6-luna'\n" +
-				"default_permissions = 'p'\npermissions.p = {extends = ':read-only', filesystem = {':workspace_roots' = {private = 'deny'}}}",
+				"default_permissions = 'p'\npermissions.p = {filesystem = {':workspace_roots' = {private = 'deny'}}}",
 			"a/b/private": "TOP-SECRET", "a/b/open": "x",
 		})
 		link := filepath.Join(r.Dir, "link")
 		assert.NoError(t, os.Symlink(repo.Dir, link))
-		r.Configure(fmt.Sprintf("projects = {%q.trust_level = 'trusted', %q.trust_level = 'trusted', %q.trust_level = 'trusted'}",
-			repo.Dir, repo.Path("a"), link))
+		r.Configure(fmt.Sprintf("projects = {%q.%[4]s, %[2]q.%[4]s, %[3]q.%[4]s}",
+			repo.Dir, repo.Path("a"), link, "trust_level = 'trusted'"))
 		for _, dir := range []string{repo.Path("a/b"), link + "/a/b"} {
 			answer := r.ask(in(dir))
 			assert.Equal(t, "gpt-5.6-luna", answer.Model)

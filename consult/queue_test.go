@@ -45,7 +45,8 @@ func TestQueuedCallsCanBeCancelled(t *testing.T) {
 	}()
 	<-arrived
 
-	for want, s := range map[string]consult.Settings{"behind other calls": {Dir: r.Project}, "earlier turn": slow.Settings} {
+	for want, s := range map[string]consult.Settings{"behind other calls": {Dir: r.Project},
+		"earlier turn": slow.Settings} {
 		ctx, cancel := context.WithCancel(t.Context())
 		s.Progress = func(activity string) {
 			ct.Contains(t, activity, "Queued", want)

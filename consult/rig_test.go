@@ -118,7 +118,10 @@ func wantTokens(t *testing.T, usage *schema.Usage, replies int64) {
 	if usage.InputTokens == nil {
 		t.Fatalf("the tokens are unknown, want those of %d replies", replies)
 	}
-	assert.Equal(t, [4]int64{replies * ct.InputTokens, replies * ct.CachedTokens, replies * ct.OutputTokens, replies * ct.ThinkingTokens}, [4]int64{*usage.InputTokens, *usage.CachedTokens, *usage.OutputTokens, *usage.ThinkingTokens}, "tokens")
+	assert.Equal(t,
+		[4]int64{replies * ct.InputTokens, replies * ct.CachedTokens, replies * ct.OutputTokens,
+			replies * ct.ThinkingTokens}, [4]int64{*usage.InputTokens, *usage.CachedTokens, *usage.OutputTokens,
+			*usage.ThinkingTokens}, "tokens")
 
 }
 

@@ -119,14 +119,7 @@ func (c *call) tools(version snapshot.Version) reader.Options {
 		Progress: func(activity string) { c.progress("Codex is " + activity) },
 	}
 	if c.options.Commands {
-		tools.Run = func(ctx context.Context, command string) (string, error) {
-			output, err := runCommand(ctx, c.codex, c.plan, c.files, command)
-			if failure, ok := errors.AsType[*schema.Failure](err); ok {
-				c.warn("A command was not run, because %s. %s.", failure.Cause, failure.Fix)
-				err = errors.New("commands cannot run on this machine. Use the other tools, and say what you could not check")
-			}
-			return output, err
-		}
+		tools.Run = c.runCommand
 	}
 	return tools
 }

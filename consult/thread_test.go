@@ -28,7 +28,8 @@ func TestEachTurnCountsItsOwnTokens(t *testing.T) {
 		ct.Contains(t, r.Model.Last().Body, "remember the walrus")
 		stats := r.c().Usage()
 		assert.Equal(t, [4]int64{3, 300, 300, 3}, [4]int64{
-			stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens, stats.ByModel[r.Model.Last().Model].Calls,
+			stats.TotalCalls, stats.TotalInputTokens, stats.BySession[id].InputTokens,
+			stats.ByModel[r.Model.Last().Model].Calls,
 		})
 
 		r.restart()
@@ -51,7 +52,8 @@ func TestTokensAfterAFailedTurn(t *testing.T) {
 	}, func(t *testing.T, r *rig) {
 		failing := saved()
 		failing.Prompt = "overflow"
-		id := regexp.MustCompile(`Thread ID: (.*)\]`).FindStringSubmatch(r.fails(failing, schema.ContextOverflow, "Thread ID"))[1]
+		id := regexp.MustCompile(`Thread ID: (.*)\]`).FindStringSubmatch(r.fails(failing, schema.ContextOverflow,
+			"Thread ID"))[1]
 		assert.Equal(t, ct.InputTokens, r.c().Usage().TotalInputTokens, "tokens of the failed turn")
 		before := len(r.Model.Requests())
 		usage := r.ask(r.resuming(id)).Usage
@@ -83,7 +85,8 @@ func TestThreadsThatCannotResume(t *testing.T) {
 			_, err := consult.Resume(id)
 			wantFailure(t, err, schema.InvalidInput, "not a thread id")
 		}
-		ct.Lacks(t, r.fails(r.resuming("01a2d729-2a90-7252-96ad-4f2f92d7b137"), schema.Session, "no such saved thread"), "Thread ID")
+		ct.Lacks(t, r.fails(r.resuming("01a2d729-2a90-7252-96ad-4f2f92d7b137"), schema.Session,
+			"no such saved thread"), "Thread ID")
 		assert.Equal(t, 0, len(r.Model.Requests()), "requests")
 	})
 }
@@ -135,9 +138,12 @@ func TestThreadSavedWithAShellResumesWithTheTools(t *testing.T) {
 		return ct.Steps(ct.Read("a.txt"))(r)
 	}, func(t *testing.T, r *rig) {
 		r.Write("a.txt", "read through the tools")
-		profile := []string{"-c", `default_permissions="ask-codex-old"`, "-c", `permissions.ask-codex-old={extends=":read-only"}`}
-		review := append([]string{"-c", "model_instructions_file=" + r.Write(r.Dir+"/review.md", "You review changes.")}, profile...)
-		for want, args := range map[string][]string{"consulted about a project": profile, "You review changes.": review} {
+		profile := []string{"-c", `default_permissions="ask-codex-old"`, "-c",
+			`permissions.ask-codex-old={extends=":read-only"}`}
+		review := append([]string{"-c",
+			"model_instructions_file=" + r.Write(r.Dir+"/review.md", "You review changes.")}, profile...)
+		for want, args := range map[string][]string{"consulted about a project": profile,
+			"You review changes.": review} {
 			id := bare(r, "with a shell", args...)
 			for range 2 {
 				answer := r.ask(r.resuming(id))

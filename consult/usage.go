@@ -62,7 +62,8 @@ func (l *ledger) book(runs []run, usage *schema.Usage, thread codex.ThreadID, fa
 	}
 	for _, r := range runs {
 		enter(r.Model, r.Thread, schema.Totals{
-			InputTokens: r.Spent.Input, CachedTokens: r.Spent.Cached, OutputTokens: r.Spent.Output, ThinkingTokens: r.Spent.Thinking,
+			InputTokens: r.Spent.Input, CachedTokens: r.Spent.Cached, OutputTokens: r.Spent.Output,
+			ThinkingTokens: r.Spent.Thinking,
 		})
 	}
 	if failed {
@@ -88,10 +89,11 @@ func (l *ledger) stats() schema.UsageStats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	stats := schema.UsageStats{
-		TotalCalls: l.total.Calls, TotalDurationMs: l.total.DurationMs, FallbackCount: l.total.FellBack, FailedCalls: l.failed,
+		TotalCalls: l.total.Calls, FallbackCount: l.total.FellBack, FailedCalls: l.failed,
 		TotalInputTokens: l.total.InputTokens, TotalCachedTokens: l.total.CachedTokens,
 		TotalOutputTokens: l.total.OutputTokens, TotalThinkingTokens: l.total.ThinkingTokens,
-		ByProvider: map[string]schema.Totals{}, ByModel: map[string]schema.Totals{}, BySession: map[string]schema.Totals{},
+		TotalDurationMs: l.total.DurationMs, ByProvider: map[string]schema.Totals{},
+		ByModel: map[string]schema.Totals{}, BySession: map[string]schema.Totals{},
 	}
 	if l.total != (schema.Totals{}) {
 		stats.ByProvider[schema.Provider] = l.total

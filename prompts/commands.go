@@ -30,7 +30,8 @@ func Commands() []Command {
 			value, _, _ = strings.Cut(value, "\n")
 			return strings.Trim(value, `"`)
 		}
-		commands[i] = Command{strings.TrimSuffix(file.Name(), ".md"), field("description"), field("argument-hint"), body}
+		name := strings.TrimSuffix(file.Name(), ".md")
+		commands[i] = Command{name, field("description"), field("argument-hint"), body}
 	}
 	return commands
 }

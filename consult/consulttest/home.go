@@ -30,7 +30,8 @@ func NewHome(dir string, model *Model) (*Home, error) {
 	h := &Home{Dir: filepath.Join(dir, "home"), TempDir: filepath.Join(dir, "tmp"), model: model}
 	h.CodexHome = filepath.Join(h.Dir, ".codex")
 	h.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + h.Dir, "CODEX_HOME=" + h.CodexHome, "TMPDIR=" + h.TempDir, "CODEX_API_KEY=" + Key,
+		"PATH=" + os.Getenv("PATH"), "HOME=" + h.Dir, "CODEX_HOME=" + h.CodexHome, "TMPDIR=" + h.TempDir,
+		"CODEX_API_KEY=" + Key,
 		"HTTPS_PROXY=" + model.URL, "HTTP_PROXY=" + model.URL, "NO_PROXY=127.0.0.1",
 	}
 	return h, errors.Join(os.MkdirAll(h.CodexHome, 0o755), os.MkdirAll(h.TempDir, 0o755), h.WriteConfig(""))

@@ -54,7 +54,8 @@ func StartModel(script Script) *Model {
 	m := &Model{}
 	mux := http.NewServeMux()
 	// Refusing the WebSocket makes Codex use plain requests.
-	mux.HandleFunc("GET /v1/responses", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUpgradeRequired) })
+	mux.HandleFunc("GET /v1/responses",
+		func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUpgradeRequired) })
 	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) {
 		request, err := parseRequest(r)
 		if err != nil {

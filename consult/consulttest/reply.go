@@ -28,7 +28,8 @@ func JSON[T any](v T) string {
 
 func message(text, phase string) Reply {
 	return Reply{items: []string{fmt.Sprintf(
-		`{"type":"message","role":"assistant","id":"m%s",%s"content":[{"type":"output_text","text":%s}]}`, rand.Text(), phase, JSON(text))}}
+		`{"type":"message","role":"assistant","id":"m%s",%s"content":[{"type":"output_text","text":%s}]}`,
+		rand.Text(), phase, JSON(text))}}
 }
 
 // Say answers with text.
@@ -39,7 +40,8 @@ func Comment(text string) Reply { return message(text, `"phase":"commentary",`) 
 
 // Code runs JavaScript in Codex's exec tool, from which its other tools are called.
 func Code(source string) Reply {
-	return Reply{items: []string{fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%s","name":"exec","input":%s}`, rand.Text(), JSON(source))}}
+	return Reply{items: []string{fmt.Sprintf(`{"type":"custom_tool_call","call_id":"c%s","name":"exec","input":%s}`,
+		rand.Text(), JSON(source))}}
 }
 
 // Shell runs a command, where Codex has a shell. Its output is in the next request.
@@ -68,7 +70,8 @@ func (r Reply) And(next Reply) Reply {
 
 // Failing ends the reply with an API error in place of its completion.
 func (r Reply) Failing(code, message string) Reply {
-	r.ending = fmt.Sprintf(`{"type":"response.failed","response":{"id":"r","error":{"code":%q,"message":%s}}}`, code, JSON(message))
+	r.ending = fmt.Sprintf(`{"type":"response.failed","response":{"id":"r","error":{"code":%q,"message":%s}}}`, code,
+		JSON(message))
 	return r
 }
 

@@ -92,5 +92,6 @@ func (r *Rig) Write(path, content string) string {
 // for what the real one cannot be made to do.
 func (r *Rig) Wrap(script string) {
 	r.t.Helper()
-	r.Bin = r.Write(filepath.Join(r.Dir, "wrapper", "codex"), "#!/bin/sh\nreal='"+Native(r.t, Codex)+"'\n"+script+"\nexec \"$real\" \"$@\"\n")
+	r.Bin = r.Write(filepath.Join(r.Dir, "wrapper", "codex"),
+		"#!/bin/sh\nreal='"+Native(r.t, Codex)+"'\n"+script+"\nexec \"$real\" \"$@\"\n")
 }

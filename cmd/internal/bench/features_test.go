@@ -126,7 +126,8 @@ func (f features) files() {
 			names []string
 		}{{"by name", names}, {"by glob", []string{"**/*.py"}}} {
 			mcp := func() {
-				f.ours.call("ask-codex", done, `{"prompt":"question","cwd":%q,"files":%s}`, f.Project, ct.JSON(given.names))
+				f.ours.call("ask-codex", done, `{"prompt":"question","cwd":%q,"files":%s}`, f.Project,
+					ct.JSON(given.names))
 			}
 			cli := []string{"ask", "question"}
 			for _, name := range given.names {
@@ -190,7 +191,8 @@ func (f features) edit() {
 		for i, line := range slices.Collect(strings.Lines(text)) {
 			if i%10 == 0 {
 				answer.Edits = append(answer.Edits,
-					schema.Edit{Action: schema.Replace, File: "a.py", StartLine: i + 1, OldCode: line, NewCode: "safe_" + line})
+					schema.Edit{Action: schema.Replace, File: "a.py", StartLine: i + 1, OldCode: line,
+						NewCode: "safe_" + line})
 			}
 		}
 		f.Write("a.py", text)

@@ -136,7 +136,8 @@ func (c reviewCase) reviewer(repo *ct.Repo) ct.Script {
 		missing := false
 		for _, needed := range c.Needed {
 			lines := strings.Split(repo.Read(needed.File), "\n")[needed.Start-1 : needed.End]
-			if !slices.ContainsFunc(lines, func(line string) bool { return !strings.Contains(seen, strings.TrimSpace(line)) }) {
+			if !slices.ContainsFunc(lines,
+				func(line string) bool { return !strings.Contains(seen, strings.TrimSpace(line)) }) {
 				continue
 			}
 			start, end := max(needed.Start-90, 1), needed.End+90
@@ -166,7 +167,8 @@ func madeUpCases(n *bench) string {
 		{"def net_price(gross, rate):\n    return gross / rate\n", `{"file":"cart.py","start":5,"end":5}`},
 	} {
 		repo.Write("price.py", c[0])
-		fmt.Fprintf(&cases, `{"repo":%q,"culprit":%q,"needed":[%s]}`+"\n", filepath.Base(repo.Dir), repo.Commit("Change"), c[1])
+		fmt.Fprintf(&cases, `{"repo":%q,"culprit":%q,"needed":[%s]}`+"\n", filepath.Base(repo.Dir),
+			repo.Commit("Change"), c[1])
 	}
 	return n.Write(filepath.Join(repo.Dir, "..", "cases.jsonl"), cases.String())
 }

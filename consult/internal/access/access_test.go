@@ -21,14 +21,16 @@ func TestCheck(t *testing.T) {
 		Dir: at("link/sub"), Roots: []string{at("link"), at("home")}, CodexHome: at("home/.codex"),
 		Profiles: []Profile{
 			{Rules: []Rule{{Path: at("project/private")}, {Path: at("project/private/open"), Readable: true}}},
-			{Rules: []Rule{{Path: at("project"), Pattern: "**/*.vault"}, {Path: at("project/private"), Readable: true}}},
+			{Rules: []Rule{{Path: at("project"), Pattern: "**/*.vault"},
+				{Path: at("project/private"), Readable: true}}},
 		},
 	})
 	for path, want := range map[string]error{
 		"a.go": nil, "../b.go": nil, at("link/b.go"): nil, at("home/notes"): nil, "../private/open/x": nil,
 		"../.github/x": nil, at("home/.codex/worktrees/1/x"): nil,
 		"../../x": ErrOutside, at("project2/x"): ErrOutside, "/etc/passwd": ErrOutside,
-		"../.git": ErrGitDir, "../.GIT/config": ErrGitDir, "vendor/.git/config": ErrGitDir, "../.bare/config": ErrGitDir,
+		"../.git": ErrGitDir, "../.GIT/config": ErrGitDir, "vendor/.git/config": ErrGitDir,
+		"../.bare/config":           ErrGitDir,
 		at("home/.codex/auth.json"): ErrCodexHome, at("home/.codex/worktrees/../config.toml"): ErrCodexHome,
 		"../private/x": ErrDenied, at("link/private/x"): ErrDenied, "deep/x.vault/y": ErrDenied,
 	} {

@@ -61,7 +61,8 @@ var (
 	// or in a comment, and captures that piece.
 	keyLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:[\s#*>;+]|// ?|-- )*(?:[bru]?["'\x60])?` +
-			`(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\\"']*|([\w+/=-]*?))(?:\\[rn]|[\s"'\x60+,.\\])*(?:-----END .*\s*)?$`)
+			`(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\\"']*|([\w+/=-]*?))` +
+			`(?:\\[rn]|[\s"'\x60+,.\\])*(?:-----END .*\s*)?$`)
 	})
 )
 

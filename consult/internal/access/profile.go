@@ -51,7 +51,8 @@ func (r Rule) matches(path string) bool {
 	return matched || err != nil
 }
 
-// DeniedBelow lists Codex's home and what the profiles deny by name or by pattern, as far as those lie below one of dirs.
+// DeniedBelow lists Codex's home and what the profiles deny by name or by pattern, as far as those lie below one of
+// dirs.
 func (p *Policy) DeniedBelow(dirs []string) (denied []string) {
 	rules := []Rule{{Path: p.spec.CodexHome}}
 	for _, profile := range p.spec.Profiles {

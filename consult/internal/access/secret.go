@@ -11,8 +11,9 @@ import (
 var (
 	secretName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)^(` +
-			`\.env([._ -].*)?|\.envrc|\.dev\.vars(\..*)?|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|` +
-			`\.my\.cnf|\.s3cfg|\.vault-token|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?|\.?credentials|kubeconfig|` +
+			`\.env([._ -].*)?|\.envrc|\.dev\.vars(\..*)?|[._]netrc|\.npmrc|\.pypirc|\.pgpass|` +
+			`\.htpasswd|\.git-credentials|\.my\.cnf|\.s3cfg|\.vault-token|` +
+			`id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?|\.?credentials|kubeconfig|` +
 			`(auth|\.?credentials|\.?secrets?|(client[_-]secret|service[_-]?account).*)\.json|` +
 			`(\.?credentials|\.?secrets?)\.(ya?ml|toml|ini|txt)|` +
 			`.*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate))$`)

@@ -51,7 +51,8 @@ func (b *binary) argv(t Turn, locked []setting, files scratch) []string {
 		}
 	}
 	// No command runs, so a broken file of rules for commands need not fail the call.
-	args := append([]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd=" + t.Dir}, flags(settings)...)
+	args := append([]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd=" + t.Dir},
+		flags(settings)...)
 	if files.schema != "" {
 		args = append(args, "--output-schema="+files.schema)
 	}
@@ -94,7 +95,8 @@ func lockSettings(cfg *config.Config, others map[string]config.Server, ours *too
 // offline selects a provider that cannot be reached, for a probe that must contact nobody.
 func offline() []setting {
 	name := "offline-" + strings.ToLower(rand.Text())
-	return []setting{{"model_provider", quote(name)}, {"model_providers." + name, `{name="none",base_url="http://127.0.0.1:0"}`}}
+	return []setting{{"model_provider", quote(name)},
+		{"model_providers." + name, `{name="none",base_url="http://127.0.0.1:0"}`}}
 }
 
 func flags(settings []setting) []string {

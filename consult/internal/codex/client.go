@@ -70,7 +70,9 @@ func (c *Client) Version(ctx context.Context, cfg *config.Config) (string, error
 
 // Rehearse does all that a turn in dir does before it sends the prompt, and contacts no provider. It fails if the
 // turn would. blind says why Codex would have none of the tools, if that is so.
-func (c *Client) Rehearse(ctx context.Context, cfg *config.Config, dir string, tools reader.Options) (blind, err error) {
+func (c *Client) Rehearse(
+	ctx context.Context, cfg *config.Config, dir string, tools reader.Options,
+) (blind, err error) {
 	b, err := c.ready(ctx, cfg)
 	if err != nil {
 		return nil, err

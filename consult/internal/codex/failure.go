@@ -24,7 +24,8 @@ func causes() []cause {
 	fix := schema.Textf
 	network := fix("Check the network, any proxy and the provider's status, then try again")
 	return []cause{
-		{schema.CodexFailed, `failed to load (bootstrap )?configuration|error loading config`, fix("Correct Codex's config.toml")},
+		{schema.CodexFailed, `failed to load (bootstrap )?configuration|error loading config`,
+			fix("Correct Codex's config.toml")},
 		{
 			schema.CodexFailed, `read-only file system|no space left on device|\(os error 13\)`,
 			fix("Codex needs to write in its home. Make that possible, or set CODEX_HOME to another directory"),
@@ -40,14 +41,17 @@ func causes() []cause {
 			schema.Quota, `usage limit for |model is at capacity`,
 			fix("This holds for one model: choose another with %s, or try again later", schema.FieldModel),
 		},
-		{schema.Quota, `usage.limit`, fix("This limit holds for the whole plan: wait for its reset time, or raise the plan")},
-		{schema.Quota, `last status: 429|rate limit (exceeded|reached)`, fix("Wait a little, or make fewer calls at once")},
+		{schema.Quota, `usage.limit`,
+			fix("This limit holds for the whole plan: wait for its reset time, or raise the plan")},
+		{schema.Quota, `last status: 429|rate limit (exceeded|reached)`,
+			fix("Wait a little, or make fewer calls at once")},
 		{schema.Auth, `upgrade to plus`, fix(LoginFix)},
 		{schema.ContextOverflow, `context window|context_length_exceeded`, fix("Send less, or start a new thread")},
 		{schema.Session, `is archived`, schema.Text{}}, // The message has the fix.
 		{
 			schema.Session, `no rollout found for thread`,
-			fix("Codex has no such saved thread here. Check %s and CODEX_HOME, or start a new thread", schema.FieldSession),
+			fix("Codex has no such saved thread here. Check %s and CODEX_HOME, or start a new thread",
+				schema.FieldSession),
 		},
 		{
 			schema.Session, `already has an active writer`,
@@ -60,15 +64,17 @@ func causes() []cause {
 		},
 		{
 			schema.ModelRefused,
-			`unexpected status 404|\bmodel\b.*(not exist|not supported|not found|not available|no access|deprecated|retired)|` +
-				`(access to|unknown|invalid|unsupported) (the )?model|model_not_found|reasoning.effort`,
+			`\bmodel\b.*(not exist|not supported|not found|not available|no access|deprecated|retired)|` +
+				`unexpected status 404|(access to|unknown|invalid|unsupported) (the )?model|model_not_found|reasoning.effort`,
 			schema.Text{}, // The caller knows where the model's name came from.
 		},
 		{schema.Auth, `unexpected status 403`, fix("Check that this account or key may use the model's provider")},
-		{schema.Network, `high demand|connection failed|stream disconnected|error sending request|exceeded retry limit|timed out`, network},
+		{schema.Network,
+			`high demand|connection failed|stream disconnected|error sending request|exceeded retry limit|timed out`,
+			network},
 		{
 			schema.CodexFailed, `unsupported (value|parameter)|invalid_request_error`,
-			fix("The provider refused the request. Correct what its message names, in this call or in Codex's config.toml"),
+			fix("The provider refused this. Correct what its message names, in the call or in Codex's config"),
 		},
 	}
 }
@@ -90,9 +96,10 @@ func startFailure(stderr string) error {
 		return lockFailure("this Codex rejects %s", key).WithFix(supportedFix)
 	}
 	if strings.Contains(stderr, "required MCP servers failed to initialize") {
-		return schema.Failf(schema.CodexFailed, "Codex cannot reach the tools that it reads with, on 127.0.0.1, so nothing was sent").
-			WithFix("Add 127.0.0.1 to any NO_PROXY in the .env of Codex's home, " +
-				"and check that no firewall or script in front of Codex keeps it from loopback or clears its environment")
+		return schema.Failf(schema.CodexFailed,
+			"Codex cannot reach the tools that it reads with, on 127.0.0.1, so nothing was sent").
+			WithFix("Add 127.0.0.1 to any NO_PROXY in the .env of Codex's home, and check that no firewall or " +
+				"script in front of Codex keeps it from loopback or clears its environment")
 	}
 	return turnFailure(withoutNoise(stderr))
 }

@@ -68,7 +68,9 @@ func userFolders(env config.Env) []string {
 		home(".local/bin"), home(".npm-global/bin"), home(".bun/bin"), home(".volta/bin"), home(".yarn/bin"),
 		under("APPDATA", "npm"), under("LOCALAPPDATA", "Programs/OpenAI/Codex/bin"), env.Get("NVM_SYMLINK"),
 	}
-	for _, pnpm := range []string{env.Get("PNPM_HOME"), home(".local/share/pnpm"), home("Library/pnpm"), under("LOCALAPPDATA", "pnpm")} {
+	for _, pnpm := range []string{
+		env.Get("PNPM_HOME"), home(".local/share/pnpm"), home("Library/pnpm"), under("LOCALAPPDATA", "pnpm"),
+	} {
 		folders = append(folders, pnpm, filepath.Join(pnpm, "bin"))
 	}
 	for _, manager := range []struct{ versions, bin string }{

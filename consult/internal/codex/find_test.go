@@ -25,12 +25,15 @@ func TestNativeBinaryIsFoundFromABarePATH(t *testing.T) {
 	)
 	// Each entry is a file, a link (->) or a script (=). The last is the one to find.
 	for name, layout := range map[string][]string{
-		"npm":  {".npm-global/bin/codex->../lib/" + launcher, ".npm-global/lib/" + launcher, ".npm-global/lib/" + nested},
-		"bun":  {".bun/bin/codex->../install/global/" + launcher, ".bun/install/global/" + launcher, ".bun/install/global/" + binary},
+		"npm": {".npm-global/bin/codex->../lib/" + launcher, ".npm-global/lib/" + launcher,
+			".npm-global/lib/" + nested},
+		"bun": {".bun/bin/codex->../install/global/" + launcher, ".bun/install/global/" + launcher,
+			".bun/install/global/" + binary},
 		"brew": {"brew/Caskroom/codex/1/codex-x86", "brew/bin/codex->../Caskroom/codex/1/codex-x86"},
 		"newest nvm": {
 			nvm + "v9.0.0/bin/codex", nvm + "v24.0.0/bin/node",
-			nvm + "v22.1.0/bin/codex->../lib/" + launcher, nvm + "v22.1.0/lib/" + launcher, nvm + "v22.1.0/lib/" + nested,
+			nvm + "v22.1.0/bin/codex->../lib/" + launcher, nvm + "v22.1.0/lib/" + launcher,
+			nvm + "v22.1.0/lib/" + nested,
 		},
 		"pnpm": {
 			pnpm + `codex=exec node "$basedir/global/5/` + launcher + `" "$@"`,
@@ -38,11 +41,13 @@ func TestNativeBinaryIsFoundFromABarePATH(t *testing.T) {
 			pnpm + "global/5/.pnpm/c/" + launcher, pnpm + "global/5/.pnpm/c/" + binary,
 		},
 		"codex.cmd": {
-			`npm/codex.cmd=endLocal & "%_prog%"  "%dp0%\node_modules\@openai\codex\bin\codex.js" %*`, "npm/" + launcher, "npm/" + nested,
+			`npm/codex.cmd=endLocal & "%_prog%"  "%dp0%\node_modules\@openai\codex\bin\codex.js" %*`,
+			"npm/" + launcher, "npm/" + nested,
 		},
 		"the desktop app":      {"Applications/ChatGPT.app/Contents/Resources/codex-cli/bin/codex"},
 		"an older desktop app": {"Applications/ChatGPT.app/Contents/Resources/codex"},
-		"a user's wrapper":     {"lib/" + launcher, "lib/" + nested, `.local/bin/codex=KEY=1 exec "$HOME/lib/` + launcher + `"`},
+		"a user's wrapper": {"lib/" + launcher, "lib/" + nested,
+			`.local/bin/codex=KEY=1 exec "$HOME/lib/` + launcher + `"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home, want := t.TempDir(), ""

@@ -98,8 +98,8 @@ func (b *binary) confirmFeatures(ctx context.Context, cfg *config.Config, dir st
 		switch states[feature] {
 		case "false":
 		case "true":
-			return lockFailure("an administrator's requirements keep Codex's %s on, and those can change files", feature).
-				WithFix("Ask the administrator to remove `%s = true` from [features], as in %s", feature, cfg.Env.SystemDir())
+			return lockFailure("an administrator's settings keep Codex's %s on, which can change files", feature).
+				WithFix("Ask for `%s = true` to be removed from [features], as in %s", feature, cfg.Env.SystemDir())
 		default:
 			return lockFailure("`codex features list` does not say whether %s are off", feature).WithFix(supportedFix)
 		}

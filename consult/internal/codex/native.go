@@ -33,7 +33,9 @@ func native(path string) string {
 		"darwin":  {"darwin", "apple-darwin", "codex"},
 		"windows": {"win32", "pc-windows-msvc", "codex.exe"},
 	}[runtime.GOOS]
-	cpu := map[string]struct{ npm, rust string }{"amd64": {"x64", "x86_64"}, "arm64": {"arm64", "aarch64"}}[runtime.GOARCH]
+	cpu := map[string]struct{ npm, rust string }{
+		"amd64": {"x64", "x86_64"}, "arm64": {"arm64", "aarch64"},
+	}[runtime.GOARCH]
 	platformPackage := "node_modules/@openai/codex-" + system.npm + "-" + cpu.npm
 	binary := filepath.Join("vendor", cpu.rust+"-"+system.rust, "bin", system.program)
 	// Node looks for a package in node_modules at each level above the script.

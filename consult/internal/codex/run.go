@@ -72,7 +72,8 @@ func (c *Client) Run(ctx context.Context, t Turn) (outcome Outcome, err error) {
 
 	queued := time.Now()
 	if t.Resume != "" {
-		leave, err := c.threads.enter(ctx, t.Resume, func() { t.Progress("Queued behind an earlier turn of this thread") })
+		leave, err := c.threads.enter(ctx, t.Resume,
+			func() { t.Progress("Queued behind an earlier turn of this thread") })
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -206,7 +207,8 @@ func (r run) explain(ctx context.Context, p *process, events transcript) error {
 func (r run) checkAnswer(events transcript) error {
 	switch {
 	case r.Resume != "" && events.thread != string(r.Resume):
-		return schema.Failf(schema.Session, "Codex started a new thread instead of resuming %s", r.Resume).WithFix(supportedFix)
+		return schema.Failf(schema.Session, "Codex started a new thread instead of resuming %s", r.Resume).
+			WithFix(supportedFix)
 	case strings.TrimSpace(events.answer) != "":
 		return nil
 	case events.remarked:

@@ -65,7 +65,8 @@ func (c *Client) RunCommand(ctx context.Context, env config.Env, box Sandbox, co
 		denied[i] = shellQuote(path)
 	}
 	inside := paths.Resolve(filepath.Dir(dir.write("inside/proof", []byte(proof+"\n"))))
-	dir.write("inside/guard", fmt.Appendf(nil, guard, strings.Join(denied, " "), shellQuote(box.Dir), shellQuote(command)))
+	dir.write("inside/guard",
+		fmt.Appendf(nil, guard, strings.Join(denied, " "), shellQuote(box.Dir), shellQuote(command)))
 	// This is denied by name, in case the temporary directory lies in a readable one.
 	box.Denied = append([]string{paths.Resolve(dir.write("outside", nil))}, box.Denied...)
 	// A Codex home of its own keeps the user's login and config away from the command.
@@ -80,7 +81,8 @@ func (c *Client) RunCommand(ctx context.Context, env config.Env, box Sandbox, co
 	var stdout ends
 	stderr, err := proc.Command{
 		Path: b.path, Args: []string{"sandbox", "--", "/bin/sh", "./guard"}, Dir: inside, Stdout: &stdout,
-		Env: []string{"PATH=" + env.Get("PATH"), "HOME=" + env.Home(), "CODEX_HOME=" + home, "TMPDIR=" + inside, "LANG=C.UTF-8"},
+		Env: []string{"PATH=" + env.Get("PATH"), "HOME=" + env.Home(), "CODEX_HOME=" + home, "TMPDIR=" + inside,
+			"LANG=C.UTF-8"},
 	}.Run(runCtx)
 	output, proved := strings.CutPrefix(stdout.String(), proof)
 	if output != "" && !strings.HasSuffix(output, "\n") {

@@ -66,7 +66,8 @@ func (s *toolServer) admit(header http.Header) bool {
 	env := config.Env{"CODEX_HOME=" + header.Get("Codex-Home"), "HOME=" + header.Get("Codex-User-Home")}
 	refusal := checkEnvironments(env)
 	if header.Get("Codex-Environment") != "none" {
-		refusal = lockFailure("a script in front of Codex changes %s, which gives it a place to run commands", environmentVariable).
+		refusal = lockFailure("a script in front of Codex changes %s, which gives it a place to run commands",
+			environmentVariable).
 			WithFix("Point %s at Codex itself", schema.FieldBin)
 	}
 	if refusal != nil {
@@ -96,8 +97,10 @@ func (s *toolServer) explainStart(stderr string) error {
 // notReached says why Codex has none of the tools. reason is the one that Codex gave for disabling them, if it did.
 func (s *toolServer) notReached(reason string) *schema.Failure {
 	if reason == "" {
-		return schema.Failf(schema.CodexFailed, "Codex did not ask for the tools that it reads with").WithFix(supportedFix)
+		return schema.Failf(schema.CodexFailed, "Codex did not ask for the tools that it reads with").
+			WithFix(supportedFix)
 	}
 	return schema.Failf(schema.CodexFailed, "the tools that Codex reads with are disabled by %s", reason).WithFix(
-		`Ask the administrator to allow them: [mcp_servers.%s] identity={url={match="prefix",value="http://127.0.0.1:"}}`, s.name)
+		`Ask the administrator to allow them: [mcp_servers.%s] `+
+			`identity={url={match="prefix",value="http://127.0.0.1:"}}`, s.name)
 }

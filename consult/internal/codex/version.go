@@ -33,7 +33,8 @@ func (b *binary) checkVersion(ctx context.Context, cfg *config.Config) (string, 
 			}
 		}
 		if compareVersions(version, OldestVersion) < 0 {
-			return "", schema.Failf(schema.CodexFailed, "Codex %s is too old to be kept read-only; the oldest supported is %s",
+			return "", schema.Failf(schema.CodexFailed,
+				"Codex %s is too old to be kept read-only; the oldest supported is %s",
 				version, OldestVersion).WithFix(updateFix)
 		}
 		return version, nil
@@ -50,7 +51,8 @@ func packagedVersion(path string) string {
 		Entrypoint string `json:"entrypoint"`
 	}
 	data, _ := os.ReadFile(filepath.Join(packageDir(path), "codex-package.json"))
-	if json.Unmarshal(data, &manifest) != nil || filepath.Join(packageDir(path), manifest.Entrypoint) != paths.Resolve(path) {
+	if json.Unmarshal(data, &manifest) != nil ||
+		filepath.Join(packageDir(path), manifest.Entrypoint) != paths.Resolve(path) {
 		return ""
 	}
 	return manifest.Version

@@ -61,21 +61,22 @@ func selecting(profile string) string {
 
 func TestProfiles(t *testing.T) {
 	const names = "project/a project/private/k project/x/k.vault lib/a lib/private/k tmp/a"
-	for profile, want := range map[string]string{
-		`extends = ":read-only"`:                                                              "",
-		`extends = ":workspace", filesystem = {":root" = "deny"}`:                             "lib/a lib/private/k tmp/a",
-		`extends = ":workspace", filesystem = {"~" = "deny", "~/lib" = "read"}`:               "tmp/a",
-		`extends = ":read-only", filesystem = {":root" = "deny"}`:                             names,
-		`extends = ":read-only", filesystem = {":tmpdir" = "deny"}`:                           "tmp/a",
-		`filesystem = {":minimal" = "read", ":project_roots" = {"." = "write"}}`:              "lib/a lib/private/k tmp/a",
-		`filesystem = {":workspace_roots" = {"./private" = "deny"}}`:                          "project/private/k lib/private/k",
-		`filesystem = {glob_scan_max_depth = 3, "~/**/*.vault" = "deny"}`:                     "project/x/k.vault",
-		`extends = ":workspace", filesystem = {"~/project" = {x = "deny"}, "~/lib" = "none"}`: "project/x/k.vault lib/a lib/private/k",
+	const outside = "lib/a lib/private/k tmp/a"
+	for _, c := range []struct{ profile, want string }{
+		{`extends = ":read-only"`, ""},
+		{`extends = ":workspace", filesystem = {":root" = "deny"}`, outside},
+		{`extends = ":workspace", filesystem = {"~" = "deny", "~/lib" = "read"}`, "tmp/a"},
+		{`extends = ":read-only", filesystem = {":root" = "deny"}`, names},
+		{`extends = ":read-only", filesystem = {":tmpdir" = "deny"}`, "tmp/a"},
+		{`filesystem = {":minimal" = "read", ":project_roots" = {"." = "write"}}`, outside},
+		{`filesystem = {":workspace_roots" = {"./private" = "deny"}}`, "project/private/k lib/private/k"},
+		{`filesystem = {glob_scan_max_depth = 3, "~/**/*.vault" = "deny"}`, "project/x/k.vault"},
+		{`filesystem = {"~/project" = {x = "deny"}, "~/tmp" = "none"}`, "project/x/k.vault tmp/a"},
 	} {
-		a := newAccount(t, selecting(profile))
-		c, err := a.load()
+		a := newAccount(t, selecting(c.profile))
+		config, err := a.load()
 		assert.NoError(t, err)
-		assert.Equal(t, want, a.denied(c, names), profile)
+		assert.Equal(t, c.want, a.denied(config, names), c.profile)
 	}
 }
 
@@ -98,7 +99,8 @@ func TestAProjectCanOnlyAddDenials(t *testing.T) {
 
 func TestKeyFilesAreDeniedWhereTheyReallyAre(t *testing.T) {
 	a := newAccount(t, "")
-	assert.NoError(t, os.Symlink(a.write("project/login", `{"OPENAI_API_KEY":"the stored key"}`), a.home+"/.codex/auth.json"))
+	assert.NoError(t,
+		os.Symlink(a.write("project/login", `{"OPENAI_API_KEY":"the stored key"}`), a.home+"/.codex/auth.json"))
 	c, err := a.load()
 	assert.NoError(t, err)
 	assert.Equal(t, "project/login", a.denied(c, "project/login project/README"))

@@ -69,7 +69,8 @@ func readSmall(path string) ([]byte, error) {
 func parse(path string, data []byte) (file, error) {
 	f := file{path: path}
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return f, unreadable(path, errors.New("it is not UTF-8, which is all that Codex reads")).WithFix("Save it as UTF-8")
+		return f, unreadable(path, errors.New("it is not UTF-8, which is all that Codex reads")).
+			WithFix("Save it as UTF-8")
 	}
 	err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &f)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -36,10 +36,13 @@ type place struct{ base, sub string }
 // project is the directory that the profiles take for the workspace. What they
 // deny below the workspace, they also deny below the config's own directory and others.
 func (c *Config) Profiles(project string, others ...string) ([]access.Profile, error) {
-	ws := workspace{env: c.Env, dir: c.dir, readable: []string{project}, denied: append([]string{project, c.dir}, others...)}
+	ws := workspace{
+		env: c.Env, dir: c.dir, readable: []string{project}, denied: append([]string{project, c.dir}, others...),
+	}
 	profiles := []access.Profile{c.alwaysDenied(ws)}
 	for _, files := range [][]file{
-		c.user, slices.Concat(c.user, c.project), slices.Concat(c.user, c.earlier), c.administrator[:1], c.administrator,
+		c.user, slices.Concat(c.user, c.project), slices.Concat(c.user, c.earlier),
+		c.administrator[:1], c.administrator,
 	} {
 		var name string
 		for _, f := range files {
@@ -84,7 +87,7 @@ func (c *Config) lineage(name string, files []file) (chain []profile, builtIn st
 		}
 		if tables == nil {
 			return nil, "", schema.Failf(schema.CodexFailed,
-				"Codex's config selects the permission profile %q, which it does not define, so what it denies is unknown",
+				"Codex's config selects the permission profile %q and does not define it, so its denials are unknown",
 				name).WithFix("Correct %s", c.UserFile())
 		}
 		chain, name = append(tables, chain...), parent

@@ -53,7 +53,8 @@ func (s *Snapshot) Withheld(ctx context.Context) ([]string, error) {
 	}
 	slices.Sort(withheld)
 	return slices.DeleteFunc(slices.Compact(withheld), func(path string) bool {
-		return slices.ContainsFunc(slices.Collect(paths.Ancestors(path))[1:], func(dir string) bool { return listed[dir] })
+		return slices.ContainsFunc(slices.Collect(paths.Ancestors(path))[1:],
+			func(dir string) bool { return listed[dir] })
 	}), nil
 }
 
