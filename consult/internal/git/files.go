@@ -1,7 +1,9 @@
 package git
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -72,4 +74,31 @@ func (r *Repo) NotIgnored(ctx context.Context, path string) ([]string, error) {
 	}
 	out, err := r.output(ctx, append(args, "--", path)...)
 	return records(out), err
+}
+
+// Holding lists the first files of a commit, at or below a path, whose bytes hold one of some texts. It ignores the
+// case of ASCII letters, and stops after limit files.
+func (r *Repo) Holding(ctx context.Context, commit, path string, texts []string, limit int) ([]string, error) {
+	args := []string{
+		"grep", "-z", "--files-with-matches", "--text", "--fixed-strings", "--ignore-case",
+		"--no-color", "--no-textconv", "--no-recurse-submodules",
+	}
+	for _, text := range texts {
+		args = append(args, "-e", text)
+	}
+	var names []string
+	err := r.stream(ctx, nil, func(out *bufio.Reader) error {
+		for len(names) < limit {
+			record, err := out.ReadString(0)
+			if err != nil {
+				return nil // git's exit tells whether that was all
+			}
+			names = append(names, strings.TrimPrefix(record[:len(record)-1], commit+":"))
+		}
+		return errEnough
+	}, append(args, commit, "--", path)...)
+	if errors.Is(err, errEnough) || foundNothing(err) {
+		err = nil
+	}
+	return names, err
 }

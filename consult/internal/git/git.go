@@ -125,6 +125,9 @@ func (c *Client) output(ctx context.Context, args ...string) (string, error) {
 	return out.String(), err
 }
 
+// errEnough is how a reader of a stream ends git early.
+var errEnough = errors.New("enough was read")
+
 // stream runs git and hands its output to read, which may take its time. If
 // read fails, git is ended.
 func (c *Client) stream(ctx context.Context, stdin io.Reader, read func(*bufio.Reader) error, args ...string) error {

@@ -42,8 +42,6 @@ type LogEntry struct {
 	Refs, Author, Date, Message string
 }
 
-var errEnough = errors.New("enough commits")
-
 // Log calls visit for each commit of a history, newest first, until visit returns false.
 func (r *Repo) Log(ctx context.Context, h History, visit func(LogEntry) (more bool)) error {
 	args := []string{

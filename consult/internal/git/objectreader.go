@@ -66,7 +66,7 @@ func (r *Repo) lookUp(ctx context.Context, name string, limit int64) (Object, er
 	}
 	finished := context.AfterFunc(ctx, reader.kill)
 	_, _ = io.WriteString(reader.requests, name+"\n") // if git is gone, the read fails too
-	object, err := readObject(reader.replies, limit)
+	object, err := readObject(reader.replies, limit, nil)
 	if !finished() {
 		_ = reader.stop()
 		return Object{}, context.Cause(ctx)

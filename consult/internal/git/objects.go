@@ -28,6 +28,13 @@ const cutBytes = 8 << 10
 func (c *Client) Objects(
 	ctx context.Context, names []string, limit int64, read func(next func() (Object, error)) error,
 ) error {
+	return c.objectsInto(ctx, nil, names, limit, read)
+}
+
+// objectsInto reads each object that fits into the same buffer.
+func (c *Client) objectsInto(
+	ctx context.Context, buffer []byte, names []string, limit int64, read func(next func() (Object, error)) error,
+) error {
 	if len(names) == 0 {
 		return read(func() (Object, error) { return Object{}, io.EOF })
 	}
@@ -39,7 +46,7 @@ func (c *Client) Objects(
 		request.WriteByte('\n')
 	}
 	return c.stream(ctx, strings.NewReader(request.String()), func(r *bufio.Reader) error {
-		return read(func() (Object, error) { return readObject(r, limit) })
+		return read(func() (Object, error) { return readObject(r, limit, buffer) })
 	}, "cat-file", "--batch", "--buffer")
 }
 
@@ -56,6 +63,7 @@ func (c *Client) Lookup(ctx context.Context, names []string, limit int64) ([]Obj
 }
 
 // Blobs is [Client.Objects] for the IDs of blobs, in which one that a partial clone lacks is missing and no error.
+// An object's Data is good only until the next is read.
 func (r *Repo) Blobs(
 	ctx context.Context, ids []string, limit int64, read func(next func() (Object, error)) error,
 ) error {
@@ -75,10 +83,10 @@ func (r *Repo) Blobs(
 			ids[i] = present[id]
 		}
 	}
-	return r.Objects(ctx, ids, limit, read)
+	return r.objectsInto(ctx, make([]byte, 1<<20), ids, limit, read)
 }
 
-func readObject(r *bufio.Reader, limit int64) (Object, error) {
+func readObject(r *bufio.Reader, limit int64, buffer []byte) (Object, error) {
 	line, err := r.ReadString('\n')
 	if err != nil {
 		return Object{}, fmt.Errorf("reading an object: %w", err)
@@ -98,7 +106,10 @@ func readObject(r *bufio.Reader, limit int64) (Object, error) {
 	if object.Cut {
 		keep = min(limit, cutBytes)
 	}
-	object.Data = make([]byte, keep)
+	if buffer == nil || keep > int64(len(buffer)) {
+		buffer = make([]byte, keep)
+	}
+	object.Data = buffer[:keep]
 	if _, err = io.ReadFull(r, object.Data); err == nil {
 		_, err = r.Discard(int(size-keep) + 1) // a newline follows
 	}

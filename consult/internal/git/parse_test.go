@@ -20,7 +20,7 @@ func TestMalformedOutputIsAnError(t *testing.T) {
 		}
 	}
 	for _, output := range []string{"", "garbage\n", "ab blob 5\nab", "ab blob 2\nab", "ab blob -1\n"} {
-		if object, err := readObject(bufio.NewReader(strings.NewReader(output)), 9); err == nil {
+		if object, err := readObject(bufio.NewReader(strings.NewReader(output)), 9, nil); err == nil {
 			t.Errorf("readObject(%q) = %v", output, object)
 		}
 	}
@@ -48,14 +48,14 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("%+v has no path", e)
 			}
 		}
-		if object, _ := readObject(bufio.NewReader(strings.NewReader(text)), limit); len(object.Data) > limit {
+		if object, _ := readObject(bufio.NewReader(strings.NewReader(text)), limit, nil); len(object.Data) > limit {
 			t.Fatalf("%+v is over the limit", object)
 		}
 
 		r := bufio.NewReader(strings.NewReader(fmt.Sprintf("ab blob %d\n%s\nx missing\n", len(text), text)))
-		object, err := readObject(r, limit)
+		object, err := readObject(r, limit, nil)
 		equal(Object{ID: "ab", Type: "blob", Data: []byte(text[:min(limit, len(text))]), Cut: len(text) > limit}, object, err)
-		object, err = readObject(r, limit)
+		object, err = readObject(r, limit, nil)
 		equal(Object{}, object, err)
 
 		if text == "" || strings.Contains(text, "\x00") {

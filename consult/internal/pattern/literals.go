@@ -144,6 +144,7 @@ func shortest(texts []string) int {
 // covers one of the offsets that are a stride apart, so it looks up the few bytes at each in a table of all the
 // pieces of the texts.
 type literals struct {
+	texts          []string
 	stride, length int
 	// mask keeps as many of four bytes as a piece has.
 	mask uint32
@@ -166,7 +167,9 @@ func newLiterals(texts []string) *literals {
 		return nil
 	}
 	width := min(4, length)
-	l := &literals{stride: length - width + 1, length: length, mask: 1<<(8*width) - 1, pieces: [][]piece{nil}}
+	l := &literals{
+		texts: texts, stride: length - width + 1, length: length, mask: 1<<(8*width) - 1, pieces: [][]piece{nil},
+	}
 	for _, text := range texts {
 		for offset := range l.stride {
 			slot := &l.table[l.hash(text[offset:]+"    ")]
@@ -188,18 +191,27 @@ func (l *literals) hash(text string) uint32 {
 
 // index returns an offset in the first line that may hold one of the texts, or -1.
 func (l *literals) index(text string) int {
-	for i := 0; i+4 <= len(text); i += l.stride {
-		if slot := l.table[l.hash(text[i:i+4])]; slot != 0 {
-			for _, p := range l.pieces[slot] {
-				if i >= p.offset && hasPrefix(text[i-p.offset:], p.text) {
-					return i
-				}
+	for i := l.next(text, 0); i >= 0; i = l.next(text, i+l.stride) {
+		for _, p := range l.pieces[l.table[l.hash(text[i:])]] {
+			if i >= p.offset && hasPrefix(text[i-p.offset:], p.text) {
+				return i
 			}
 		}
 	}
 	// The loop cannot see a piece of three bytes at the very end.
 	if end := len(text) - minLiteral; l.length == minLiteral && end >= 0 && l.table[l.hash(text[end:]+" ")] != 0 {
 		return end
+	}
+	return -1
+}
+
+// next returns the first offset, in strides from i, whose bytes are in the table, or -1. Nearly all the time is
+// spent here, and the loop is fastest alone in its function.
+func (l *literals) next(text string, i int) int {
+	for stride := l.stride; i >= 0 && i < len(text)-3; i += stride {
+		if l.table[l.hash(text[i:i+4])] != 0 {
+			return i
+		}
 	}
 	return -1
 }

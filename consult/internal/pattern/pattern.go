@@ -46,6 +46,15 @@ func Compile(expression string) (*Pattern, error) {
 	return &Pattern{program: program, required: newLiterals(analyze(tree).required)}, nil
 }
 
+// Literals returns texts of which every match holds one, if the case of ASCII letters is ignored. It returns nil if
+// there are none that are long enough to narrow a search.
+func (p *Pattern) Literals() []string {
+	if p.required == nil {
+		return nil
+	}
+	return p.required.texts
+}
+
 // wordClass is what \w stands for, and isWord is the same set.
 const wordClass = `\pL\pM\p{Nd}_`
 

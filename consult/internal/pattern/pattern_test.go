@@ -48,17 +48,14 @@ func TestCompileErrors(t *testing.T) {
 }
 
 func TestRequiredLiterals(t *testing.T) {
-	for expression, want := range map[string]int{
-		`func \w+Handler\(`: 8, `\b(parseArgs|parseAll|render)\b`: 6, `(?i)Checksum`: 8, `colou?r`: 5,
-		`(foo|barbaz)+\d`: 3, `a.*b`: 0, `needle|\d`: 0,
+	for expression, want := range map[string]string{
+		`func \w+Handler\(`: "handler(", `\b(parseArgs|parseAll|render)\b`: "parseargs|parseall|render",
+		`(?i)Checksum`: "checksum", `colou?r`: "colour|color", `(foo|barbaz)+\d`: "foo|barbaz",
+		`a.*b`: "", `needle|\d`: "",
 	} {
 		p, err := Compile(expression)
 		assert.NoError(t, err)
-		got := 0
-		if p.required != nil {
-			got = p.required.length
-		}
-		assert.Equal(t, want, got, "%s", expression)
+		assert.Equal(t, want, strings.Join(p.Literals(), "|"), "%s", expression)
 	}
 }
 

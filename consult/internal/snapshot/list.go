@@ -68,7 +68,7 @@ type Listing struct {
 // filter is listed, although [Snapshot.Read] may refuse it. A path that is missing or refused is no error, but is
 // left out.
 func (s *Snapshot) List(ctx context.Context, selection Selection) (Listing, error) {
-	l, err := s.list(ctx, selection)
+	l, err := s.list(ctx, selection, nil)
 	l.Files = slices.DeleteFunc(l.Files, func(e Entry) bool {
 		if e.from.version != Disk || !access.LooksSecret(e.Path) {
 			return false
@@ -89,10 +89,12 @@ type lister struct {
 	keep func(path string) bool
 	// named holds the selection's paths, with links resolved.
 	named map[string]bool
+	// literals, if there are any, let it drop the files of a commit that hold none of them.
+	literals []string
 }
 
-func (s *Snapshot) list(ctx context.Context, selection Selection) (*lister, error) {
-	l := &lister{Snapshot: s, keep: selection.Keep, named: map[string]bool{}}
+func (s *Snapshot) list(ctx context.Context, selection Selection, literals []string) (*lister, error) {
+	l := &lister{Snapshot: s, keep: selection.Keep, named: map[string]bool{}, literals: literals}
 	if len(selection.Paths) == 0 {
 		selection.Paths = []string{"."}
 	}
@@ -162,8 +164,7 @@ func (l *lister) addStored(ctx context.Context, from source, path string) error 
 	if err == nil && len(files) == 0 && path != from.checkout.top {
 		l.omit(path, false, ErrMissing)
 	}
-	l.Files = slices.Grow(l.Files, len(files))
-	for _, file := range files {
+	for _, file := range l.candidates(ctx, from, path, files) {
 		path := from.abs(file.Path)
 		switch refusal := l.policy.Check(path); {
 		case !filepath.IsLocal(file.Path) || !strings.HasSuffix(filepath.ToSlash(path), file.Path):

@@ -73,7 +73,7 @@ func versions(repo *ct.Repo) []Version { return []Version{Disk, Index, Version(r
 
 // pad adds enough files for a search to take its way for many.
 func pad(repo *ct.Repo) {
-	for i := range batchFiles * maxWorkers * 2 {
+	for i := range batchFiles*maxWorkers + 1 {
 		repo.Write(fmt.Sprint("pad/", i), "")
 	}
 }
@@ -211,21 +211,27 @@ func TestASearchTellsNothingOfRefusedOrMaskedText(t *testing.T) {
 		assert.Equal(t, wrong, right)
 		wantMatches(t, disk, "sk-0123|MIIE")
 		for _, guess := range []string{"sk-0123|MIIE", "wrong"} {
-			wantMatches(t, disk, guess+"|redacted", "key:1:k=[redacted]", "pem:2:[redacted]")
+			for _, version := range versions(repo) {
+				wantMatches(t, disk.At(version), guess+"|redacted", "key:1:k=[redacted]", "pem:2:[redacted]")
+			}
 		}
 		_, leftOut := grep(t, disk, "hunter3", ".env", "a.sops", "pad")
 		delete(leftOut, "pad")
 		assert.Equal(t, map[string]error{".env": access.ErrSecret, "a.sops": access.ErrFiltered}, leftOut)
 		pad(repo)
+		repo.Git("add", "pad")
+		repo.Git("commit", "--allow-empty", "--message", "Pad")
 	}
 }
 
 func TestASearchIsInOrderAndStops(t *testing.T) {
 	repo := ct.NewRepo(t, nil)
 	var want []string
-	for i := range 5 * batchFiles {
-		repo.Write(fmt.Sprintf("%03d", i), "needle")
-		want = append(want, fmt.Sprintf("%03d:1:needle", i))
+	for i := range maxCandidates + 2*batchFiles {
+		if repo.Write(fmt.Sprintf("%03d", i), ""); i%10 != 0 {
+			repo.Write(fmt.Sprintf("%03d", i), "needle")
+			want = append(want, fmt.Sprintf("%03d:1:needle", i))
+		}
 	}
 	repo.Commit("Fill")
 	p, err := pattern.Compile("needle")

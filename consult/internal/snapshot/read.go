@@ -195,10 +195,10 @@ func readWorking(dir *os.Root, name string, limit int64, buffer []byte) ([]byte,
 	if size > limit {
 		size, err = min(limit, headBytes), tooLarge(limit)
 	}
-	data := buffer[:min(size, int64(cap(buffer)))]
-	if data == nil || int64(len(data)) < size {
-		data = make([]byte, size)
+	if buffer == nil || size > int64(len(buffer)) {
+		buffer = make([]byte, size)
 	}
+	data := buffer[:size]
 	n, readErr := io.ReadFull(file, data)
 	if readErr != nil && !errors.Is(readErr, io.EOF) && !errors.Is(readErr, io.ErrUnexpectedEOF) {
 		return nil, unreadable(readErr)

@@ -44,7 +44,7 @@ type Found struct {
 func (s *Snapshot) Search(
 	ctx context.Context, selection Selection, p *pattern.Pattern, visit func(Found) (more bool),
 ) ([]Omission, error) {
-	l, err := s.list(ctx, selection)
+	l, err := s.list(ctx, selection, literalsForGit(p))
 	if err != nil {
 		return nil, err
 	}
