@@ -23,13 +23,7 @@ type File struct {
 
 // Files lists what a commit or [Index] has at or below a path, in git's order. The path "." is the top.
 func (r *Repo) Files(ctx context.Context, revision, path string) ([]File, error) {
-	args := []string{"ls-tree", "-r", "-z", "--end-of-options", revision, path}
-	if revision == Index && r.sparse {
-		args = []string{"ls-files", "--stage", "-z", "--sparse"}
-	} else if revision == Index {
-		args = []string{"ls-files", "--stage", "-z", "--", path}
-	}
-	out, err := r.output(ctx, args...)
+	out, err := r.listFiles(ctx, revision, path)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +52,24 @@ func (r *Repo) Files(ctx context.Context, revision, path string) ([]File, error)
 		}
 	}
 	return slices.DeleteFunc(files, func(file File) bool { return !within(path, file.Path) }), nil
+}
+
+func (r *Repo) listFiles(ctx context.Context, revision, path string) (string, error) {
+	switch {
+	case revision != Index:
+		return r.output(ctx, "ls-tree", "-r", "-z", "--end-of-options", revision, path)
+	case !r.sparse:
+		return r.output(ctx, "ls-files", "--stage", "-z", "--", path)
+	}
+	// A path could make git expand a sparse index. So all of it is listed, once, since every look-up needs it.
+	if listed := r.sparseIndex.Load(); listed != nil {
+		return *listed, nil
+	}
+	listed, err := r.output(ctx, "ls-files", "--stage", "-z", "--sparse")
+	if err == nil {
+		r.sparseIndex.Store(&listed)
+	}
+	return listed, err
 }
 
 func within(dir, path string) bool {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,9 +29,10 @@ type Repo struct {
 	// AttributesFile is the user's own attributes file, as configured, or "".
 	AttributesFile string
 	// partial is whether the repository is a partial clone, which may lack any blob.
-	partial bool
-	newHash func() hash.Hash
-	objects objectReader
+	partial     bool
+	sparseIndex atomic.Pointer[string]
+	newHash     func() hash.Hash
+	objects     objectReader
 }
 
 // Open finds the working tree, and turns off every filter that is configured.

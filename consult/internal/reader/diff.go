@@ -41,6 +41,7 @@ func (h *history) diff(ctx context.Context) error {
 		base := "HEAD"
 		if h.reviewed != "" {
 			base = "HEAD^"
+			h.note("Nothing is uncommitted in this version, so this is its last commit. For more, pass revs.")
 		}
 		commit, err := h.resolve(ctx, base)
 		if err != nil && !errors.Is(err, errNoCommit) {

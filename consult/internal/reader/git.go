@@ -13,7 +13,7 @@ func gitTool() tool {
 	return tool{
 		name: "git",
 		description: "Read git history. revs are like HEAD~2, main..HEAD or HEAD:path, never options. " +
-			"diff with no revs shows the current change. search is log -S. " +
+			"diff with no revs shows what is uncommitted. search is log -S. " +
 			"limit is 20 commits by default for log, else lines. start is the first line of output to show.",
 		properties: `"command":{"type":"string","enum":["log","show","diff","blame","status"]},` +
 			`"revs":{"type":"array","items":{"type":"string"}},"paths":{"type":"array","items":{"type":"string"}},` +

@@ -53,6 +53,9 @@ func (h *history) choosePaths() error {
 		if _, err := h.files.Lstat(path); err != nil && (path[0] == ':' || strings.ContainsAny(path, "*?")) {
 			return fmt.Errorf("%.100q is a pattern, but git takes only files and directories in paths", path)
 		}
+		if top, _ := paths.RepositoryTop(filepath.Dir(h.abs(name))); name != "." && len(top) > len(h.repo.Top) {
+			return fmt.Errorf("%s is in a submodule, whose own history cannot be read. Name %s", path, h.name(top))
+		}
 		h.scope = append(h.scope, name)
 	}
 	return nil

@@ -34,6 +34,7 @@ func (o *output) line(text string) bool { return o.wholeLine(clip(text, maxLineB
 
 func (o *output) wholeLine(text string) bool {
 	if o.count >= o.skip {
+		text = strings.ToValidUTF8(text, "\uFFFD")
 		o.full = o.full || o.lines.Len()+len(text) >= maxOutputBytes || o.most > 0 && o.count == o.skip+o.most
 		if o.full {
 			return false

@@ -214,6 +214,7 @@ func TestGitsConfigurationHasNoEffect(t *testing.T) {
 	}
 	want := everything()
 	ct.Lacks(t, want, "error")
+	ct.Contains(t, serveAt(t, repo, snapshot.Disk).use("git", `{"command":"log","paths":"module/same"}`), "submodule")
 
 	// Whatever runs leaves a file that the snapshot shows.
 	repo.Hook("post-index-change", "touch '"+repo.Path(".git/ran")+"'; exit 1")

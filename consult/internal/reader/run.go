@@ -10,9 +10,9 @@ func runTool(run func(ctx context.Context, command string) (string, error)) tool
 		name: "run",
 		description: "Run a shell command to check a claim, in a sandbox with no writes, network or .git. " +
 			"It sees the files on the disk. Read and search with the other tools.",
-		properties:  `"cmd":{"type":"string"}`,
-		required:    "cmd",
-		ownDeadline: true,
+		properties: `"cmd":{"type":"string"}`,
+		required:   "cmd",
+		ownLimits:  true,
 		run: func(ctx context.Context, c *call) error {
 			c.report("running %s", c.Cmd)
 			printed, err := run(ctx, string(c.Cmd))

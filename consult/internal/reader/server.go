@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 )
@@ -45,6 +46,7 @@ type Server struct {
 	cancel  context.CancelFunc
 	// running counts the listener and its connections, each of which outlives the requests on it.
 	running sync.WaitGroup
+	turns   *semaphore.Weighted
 	listed  atomic.Bool
 
 	mu   sync.Mutex
@@ -60,7 +62,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	s := &Server{
 		URL: "http://" + listener.Addr().String() + "/mcp", Token: rand.Text(),
-		options: options, read: map[string]bool{},
+		options: options, turns: semaphore.NewWeighted(maxAtOnce), read: map[string]bool{},
 	}
 	ctx, s.cancel = context.WithCancel(ctx)
 	// The tools are registered while Codex starts, so that the caller need not wait for it.

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 )
@@ -21,8 +22,8 @@ type tool struct {
 	// properties is the JSON Schema of each argument, and required the name of the one that must be given, if any.
 	properties, required string
 	run                  func(context.Context, *call) error
-	// ownDeadline means that maxTime does not apply.
-	ownDeadline bool
+	// ownLimits means that maxTime and maxAtOnce do not apply.
+	ownLimits bool
 }
 
 func (s *Server) tools() []tool {
@@ -81,8 +82,12 @@ func (c *call) name(path string) string {
 	return name
 }
 
-// maxTime limits a call. It is less than the minute after which Codex gives up, so the model learns what to try.
-const maxTime = 50 * time.Second
+const (
+	// maxTime limits a call. It is less than the minute after which Codex gives up, so the model learns what to try.
+	maxTime = 50 * time.Second
+	// maxAtOnce limits the calls that run together, and so the memory that a batch of any size takes.
+	maxAtOnce = 6
+)
 
 var (
 	errTooSlow = errors.New("this took too long. Narrow it with paths")
@@ -94,7 +99,7 @@ var (
 func (s *Server) call(ctx context.Context, t tool, rawArguments json.RawMessage) (text string, failed bool) {
 	began := time.Now()
 	c := &call{files: s.options.Files.WithIgnored(), progress: s.options.Progress}
-	err := c.run(ctx, t, rawArguments)
+	err := c.run(ctx, t, rawArguments, s.turns)
 	if text = c.files.Policy().Mask(c.String()); err != nil {
 		text = "error: " + start(c.files.Policy().Mask(err.Error()), maxLineBytes)
 	} else {
@@ -108,7 +113,7 @@ func (s *Server) call(ctx context.Context, t tool, rawArguments json.RawMessage)
 	return strings.ToValidUTF8(text, "\uFFFD"), err != nil
 }
 
-func (c *call) run(ctx context.Context, t tool, rawArguments json.RawMessage) (err error) {
+func (c *call) run(ctx context.Context, t tool, rawArguments json.RawMessage, turns *semaphore.Weighted) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = errors.New(t.name + " failed on this call, through a fault of its own. Try other arguments")
@@ -120,10 +125,14 @@ func (c *call) run(ctx context.Context, t tool, rawArguments json.RawMessage) (e
 	if c.arguments, err = parseArguments(t, rawArguments); err != nil {
 		return err
 	}
-	if !t.ownDeadline {
+	if !t.ownLimits {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, maxTime, errTooSlow)
 		defer cancel()
+		if turns.Acquire(ctx, 1) != nil {
+			return context.Cause(ctx)
+		}
+		defer turns.Release(1)
 	}
 	if err = t.run(ctx, c); ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -123,8 +123,8 @@ func (l *lister) addNamed(ctx context.Context, path string) error {
 		l.omit(path, false, err)
 		return nil
 	}
-	from, err := l.locate(ctx, path)
-	if err != nil {
+	path, from, err := l.follow(ctx, path)
+	if l.named[path] = true; err != nil {
 		return err
 	} else if from.version != Disk {
 		return l.addStored(ctx, from, path)

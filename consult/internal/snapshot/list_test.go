@@ -280,3 +280,17 @@ func TestSparseAndPartialClonesAreNeitherWrittenNorFilled(t *testing.T) {
 	}
 	assert.Equal(t, before, ct.Snapshot(t, repo.Dir))
 }
+
+func TestALinkAmongDependenciesLeadsBackIntoTheVersion(t *testing.T) {
+	repo := ct.NewRepo(t, files{".gitignore": "deps", "lib/a": "needle committed"})
+	repo.Write("lib/a", "needle working")
+	repo.Write("deps/store/b", "needle installed")
+	assert.NoError(t, os.Symlink("../lib", repo.Path("deps/ours")))
+	assert.NoError(t, os.Symlink("store", repo.Path("deps/theirs")))
+	s := open(t, repo.Dir).At(Version(repo.Head())).WithIgnored()
+	lines, _ := grep(t, s, "needle", "deps/ours", "deps/theirs/b")
+	assert.Equal(t, []string{"lib/a:1:needle committed", "deps/store/b:1:needle installed"}, lines)
+	file, err := s.Read(t.Context(), "deps/ours/a", 100)
+	assert.NoError(t, err)
+	assert.Equal(t, "needle committed", string(file.Data))
+}

@@ -45,7 +45,7 @@ func (s *Snapshot) Read(ctx context.Context, path string, limit int64) (File, er
 	if err := s.policy.Check(path); err != nil {
 		return File{}, err
 	}
-	from, err := s.locate(ctx, path)
+	path, from, err := s.follow(ctx, path)
 	if err != nil {
 		return File{}, unreadable(err)
 	} else if from.version != Disk {
@@ -67,7 +67,7 @@ func (s *Snapshot) Read(ctx context.Context, path string, limit int64) (File, er
 	if err != nil && !errors.Is(err, ErrTooLarge) {
 		return File{}, err
 	}
-	file, refusal := s.admit(ctx, target, data)
+	file, refusal := s.admit(ctx, target, data, err == nil)
 	if refusal != nil {
 		return File{}, refusal
 	}
@@ -88,34 +88,44 @@ func (s *Snapshot) resolve(path string) (string, error) {
 	return "", cmp.Or(s.policy.Check(reached), unreadable(err))
 }
 
-// admit applies to a working file the rules that depend on git. path has passed
-// [access.Policy.Check] and has no links in it, and data is the file's content.
-func (s *Snapshot) admit(ctx context.Context, path string, data []byte) (File, error) {
-	var refusal error
-	if access.LooksSecret(path) {
-		refusal = access.ErrSecret
+// admit applies to a working file the rules that depend on git. path has passed [access.Policy.Check] and has no
+// links in it. data is the file's content, or unless whole is set, only its start.
+func (s *Snapshot) admit(ctx context.Context, path string, data []byte, whole bool) (File, error) {
+	file, err := File{Path: path, Data: data}, s.suspect(ctx, path)
+	if c := s.checkoutOf(filepath.Dir(path)); c != nil {
+		name := paths.Rel(c.top, path)
+		if access.Refused(err) && whole && c.records(ctx, name, data) {
+			err = nil
+		}
+		file.Encoding = c.encoding(ctx, name)
 	}
-	file := File{Path: path, Data: data}
+	if err != nil {
+		return File{}, err
+	}
+	return file, nil
+}
+
+// suspect returns the refusal that a working file gets by its name, unless its content is what git records.
+func (s *Snapshot) suspect(ctx context.Context, path string) error {
+	if s.policy.Named(path) {
+		return nil
+	}
 	if c := s.checkoutOf(filepath.Dir(path)); c != nil {
 		name := paths.Rel(c.top, path)
 		// Removing the attribute does not turn a decrypted file back, so the staged and committed ones count too.
 		for _, version := range []Version{Disk, Index, head} {
 			filter, err := c.attribute(ctx, version, name, "filter")
 			if err != nil {
-				return File{}, unreadable(err)
+				return unreadable(err)
 			} else if Hides(filter) {
-				refusal = access.ErrFiltered
+				return access.ErrFiltered
 			}
 		}
-		if refusal != nil && c.records(ctx, name, data) {
-			refusal = nil
-		}
-		file.Encoding = c.encoding(ctx, name)
 	}
-	if refusal != nil && !s.policy.Named(path) {
-		return File{}, refusal
+	if access.LooksSecret(path) {
+		return access.ErrSecret
 	}
-	return file, nil
+	return nil
 }
 
 // Hides reports whether the value of a filter attribute names a filter that may

@@ -80,6 +80,14 @@ func TestASecretIsReadOnlyAsGitRecordsIt(t *testing.T) {
 		"committed.env": nil, "crlf.env": nil, "staged.env": nil,
 		"intent.env": access.ErrSecret, "untracked.env": access.ErrSecret, "edited.env": access.ErrSecret,
 	})
+	// The start of a file, however short, does not pass for the empty file that git has.
+	_, err := disk.Read(t.Context(), "intent.env", 0)
+	assert.IsError(t, err, access.ErrSecret)
+	withheld, err := disk.Withheld(t.Context())
+	assert.NoError(t, err)
+	assert.Equal(t,
+		[]string{repo.Path(".git"), repo.Path("edited.env"), repo.Path("intent.env"), repo.Path("untracked.env")}, withheld)
+
 	wantReads(t, disk.Naming("untracked.env", "private/k"), map[string]error{
 		"untracked.env": nil, "intent.env": access.ErrSecret, "private/k": access.ErrDenied,
 	})

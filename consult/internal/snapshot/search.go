@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -65,6 +66,12 @@ func (s *Snapshot) Search(
 		}
 		workers[i] = w
 		running.Go(func() {
+			// A caller could not recover from a panic here, and it would end the whole server.
+			defer func() {
+				if fault := recover(); fault != nil {
+					cancel(fmt.Errorf("the search failed: %v", fault))
+				}
+			}()
 			if err := w.run(ctx); err != nil {
 				cancel(err)
 			}

@@ -163,7 +163,7 @@ func (w *searcher) search(ctx context.Context, e Entry, data []byte) {
 	file := File{Data: data}
 	if e.from.version == Disk {
 		var err error
-		if file, err = w.admit(ctx, e.Path, data); err != nil {
+		if file, err = w.admit(ctx, e.Path, data, true); err != nil {
 			w.leaveOut(e, err)
 			return
 		}

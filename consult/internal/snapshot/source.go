@@ -17,7 +17,20 @@ type source struct {
 	version  Version
 }
 
-// locate returns the source of an absolute path.
+// follow returns the source of an absolute path. A link among ignored dependencies, as in a workspace, may lead back
+// into the version. It then returns the link's target in place of the path.
+func (s *Snapshot) follow(ctx context.Context, path string) (string, source, error) {
+	from, err := s.locate(ctx, path)
+	if err == nil && from.version == Disk && s.version != Disk {
+		if target, refusal := s.resolve(path); refusal == nil && target != path {
+			path = target
+			from, err = s.locate(ctx, path)
+		}
+	}
+	return path, from, err
+}
+
+// locate returns the source of an absolute path, as it is spelt.
 func (s *Snapshot) locate(ctx context.Context, path string) (source, error) {
 	project := s.checkoutOf(s.policy.Dir())
 	if s.version == Disk || project == nil || !paths.Within(project.top, path) {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 )
 
@@ -30,7 +29,7 @@ func (s *Snapshot) Withheld(ctx context.Context) ([]string, error) {
 				return context.Cause(ctx)
 			}
 			// A directory that cannot be listed may hold a secret that can be opened.
-			if err != nil || s.policy.Check(path) != nil || !entry.IsDir() && disk.withholds(ctx, path) {
+			if err != nil || s.policy.Check(path) != nil || !entry.IsDir() && disk.withholds(ctx, path, entry) {
 				if withheld = append(withheld, path); entry.IsDir() {
 					return fs.SkipDir
 				}
@@ -60,11 +59,10 @@ func (s *Snapshot) Withheld(ctx context.Context) ([]string, error) {
 
 // withholds reports whether a working file is refused, or is no regular file, such as a socket.
 // It reads the content only if that can make a difference.
-func (s *Snapshot) withholds(ctx context.Context, path string) bool {
-	_, err := s.Read(ctx, path, 0)
-	if access.Refused(err) {
-		_, err = s.Read(ctx, path, maxSecretBytes)
-		return err != nil
+func (s *Snapshot) withholds(ctx context.Context, path string, entry fs.DirEntry) bool {
+	if entry.Type().IsRegular() && s.suspect(ctx, path) == nil {
+		return false
 	}
-	return err != nil && !errors.Is(err, ErrTooLarge) && !errors.Is(err, ErrMissing)
+	_, err := s.Read(ctx, path, maxSecretBytes)
+	return err != nil && !errors.Is(err, ErrMissing)
 }
