@@ -84,7 +84,9 @@ func (f *Failure) Summary() Text {
 }
 
 func (f *Failure) Error() string {
-	lines := []string{f.Summary().Spell(f.Names)}
+	// The field at fault is a label, which needs no backticks to stand out.
+	names := f.Names.With(Names{f.Field: strings.ReplaceAll(f.Names.Of(f.Field), "`", "")})
+	lines := []string{f.Summary().Spell(names)}
 	for _, warning := range f.Warnings {
 		lines = append(lines, "Warning: "+warning)
 	}

@@ -6,11 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
@@ -18,37 +19,39 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 )
 
-// asked describes the model's latest request.
-func (r rig) asked() string {
-	last := r.Model.Last()
-	return fmt.Sprint(last.Model, " ", last.Effort, " ", last.Key)
-}
-
 func TestAgentFromVariables(t *testing.T) {
-	r := newRig(t, parrot, "CODEX_TOOL_NAME=code-reviewer", "CODEX_SERVER_NAME=reviews", "CODEX_DESCRIPTION=Strict.", "CODEX_MODEL=gpt-5.6-luna",
-		"CODEX_EFFORT=high", "CODEX_SANDBOX_MODE=read-only", "CODEX_APPROVAL_POLICY=on-failure", "CODEX_NETWORK_ACCESS=false",
-		"CODEX_APPEND_INSTRUCTIONS=Find real bugs.", "CODEX_CWD=base", "CODEX_ADDITIONAL_DIRS=~, /usr")
-	base, other := filepath.Dir(r.Write("base/x", "")), filepath.Dir(r.Write("base/other/x", ""))
+	r := newRig(t, parrot, "CODEX_TOOL_NAME=code-reviewer", "CODEX_SERVER_NAME=reviews", "CODEX_DESCRIPTION=Strict.",
+		"CODEX_MODEL=gpt-5.6-luna", "CODEX_EFFORT=high", "CODEX_APPEND_INSTRUCTIONS=Find real bugs.",
+		"CODEX_SANDBOX_MODE=read-only", "CODEX_APPROVAL_POLICY=on-failure", "CODEX_NETWORK_ACCESS=false",
+		"CODEX_CWD=base", "CODEX_ADDITIONAL_DIRS=/usr, ~/lib")
+	base, other := filepath.Dir(r.Write("base/x", "in the base\n")), filepath.Dir(r.Write("base/other/x", ""))
+	lib := r.Write(r.Dir+"/lib/x", "in the library\n")
 	s := r.serve("agents")
-	assert.Equal(t, "reviewsStrict.", s.InitializeResult().ServerInfo.Name+s.Tools["code_reviewer"].Description, "names")
+	assert.Equal(t, "reviews", s.InitializeResult().ServerInfo.Name)
+	assert.Equal(t, "Strict.", s.Tools["code_reviewer"].Description)
 
-	first := s.Call("code_reviewer", `{"prompt":"q"}`)
-	assert.Equal(t, "echo: q"+base, first.Field("result")+first.Field("cwd"), "result and cwd")
-	ct.Contains(t, r.Model.Last().Prompt, prompts.Consultant, "Find real bugs.", r.Dir, "/usr")
+	first := s.Call("code_reviewer", `{"prompt":%s}`, read(lib))
+	ct.Contains(t, first.Field("result"), "in the library")
+	assert.Equal(t, base, first.Field("cwd"))
+	ct.Contains(t, r.Model.Last().Prompt, prompts.Consultant, "Find real bugs.", "/usr")
 
-	reply := s.Call("code_reviewer_reply", `{"thread_id":%q,"prompt":"run touch x2","cwd":"other","instructions":"Be brief.",
-		"sandboxMode":"workspace-write","approvalPolicy":"on-request","networkAccess":true}`, first.Field("thread_id"))
-	assert.Equal(t, other, reply.Field("cwd"), "cwd")
-	assert.Equal(t, "gpt-5.6-luna high "+ct.Key, r.asked(), "the reply's settings")
-	ct.Contains(t, reply.Text, "Read-only file system", "cannot loosen")
-	ct.Contains(t, r.Model.Last().Prompt, "Find real bugs.\nBe brief.", `"`+base+`"`)
+	reply := s.Call("code_reviewer_reply", `{"thread_id":%q,"prompt":%s,"cwd":"other","instructions":"Be brief.",
+		"sandboxMode":"workspace-write","approvalPolicy":"on-request","networkAccess":true}`,
+		first.Field("thread_id"), read("../x"))
+	assert.Equal(t, other, reply.Field("cwd"))
+	assert.Equal(t, choice{"gpt-5.6-luna", "high", ct.Key}, r.lastChoice())
+	ct.Contains(t, reply.Text, "in the base", "cannot loosen")
+	ct.Contains(t, r.Model.Last().Prompt, "Find real bugs.\nBe brief.")
 }
 
 func TestAgentsFromAFile(t *testing.T) {
 	var r rig
+	var inspected atomic.Bool
 	r = newRig(t, func(request ct.Request) ct.Reply {
 		for pid, command := range r.Processes() {
-			if env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)); strings.Contains(command, "codex exec") {
+			if strings.Contains(command, "codex exec") {
+				env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+				inspected.Store(true)
 				ct.Lacks(t, string(env), "KEY_A=", "KEY_B=")
 			}
 		}
@@ -75,21 +78,23 @@ persist = false
 	id := s.Call("a", `{"prompt":"q"}`).Field("thread_id")
 	ct.Lacks(t, r.Model.Last().Prompt, prompts.Consultant)
 	s.Call("a_reply", `{"prompt":"q","thread_id":%q}`, id)
-	assert.Equal(t, "gpt-5.6-sol xhigh key-of-a", r.asked(), "a")
+	assert.Equal(t, choice{"gpt-5.6-sol", "xhigh", "key-of-a"}, r.lastChoice(), "a")
 	ct.Contains(t, r.Model.Last().Prompt, "You are A.")
 	ct.Contains(t, s.Call("a", `{"prompt":"quota gpt-5.6-sol"}`).JSON, `"fellBack":true`)
 
 	ct.Contains(t, s.Call("b_edit", `{"prompt":%s}`, say(oneEdit)).Field("patch"), "+new")
-	assert.Equal(t, "gpt-5.6-luna low key-of-b", r.asked(), "b")
+	assert.Equal(t, choice{"gpt-5.6-luna", "low", "key-of-b"}, r.lastChoice(), "b")
 	ct.Contains(t, r.Model.Last().Prompt, "You write tests.")
 
 	ct.Lacks(t, s.Call("c", `{"prompt":"q"}`).JSON, "thread_id", "sessionId")
-	assert.Equal(t, "gpt-5.6-luna low "+ct.Key, r.asked(), "c")
+	assert.Equal(t, choice{"gpt-5.6-luna", "low", ct.Key}, r.lastChoice(), "c")
+	assert.True(t, inspected.Load() || runtime.GOOS != "linux", "no environment of Codex was checked for keys")
 }
 
 func TestExampleAgentsStart(t *testing.T) {
 	s := newRig(t, parrot).serve("agents", filepath.Join(ct.ModuleDir(), "docs/examples/agents.toml"))
-	ct.Contains(t, s.ToolNames(), "quick reviewer reviewer_reply test_writer test_writer_edit test_writer_reply thinker thinker_reply")
+	ct.Contains(t, s.ToolNames(),
+		"quick reviewer reviewer_reply test_writer test_writer_edit test_writer_reply thinker thinker_reply")
 	assert.Equal(t, "echo: q", s.Call("thinker", `{"prompt":"q"}`).Field("result"), "result")
 }
 
@@ -103,9 +108,11 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 	const description = "Says \"hi\", it's '''odd'''\n[agents.evil]\n\"\"\" \\ ``` é\t\x1b!"
 	dir := filepath.Dir(r.Write("a, b/x", ""))
 	before := ct.Snapshot(t, r.Project)
-	made := s.Call("create_codex_mcp", `{"description":%s,"effort":"low","appendInstructions":%[1]s,"additionalDirs":[%q],"persistSession":false,"apiKey":"sk-never-echo-me"}`,
+	made := s.Call("create_codex_mcp", `{"description":%s,"effort":"low","appendInstructions":%[1]s,
+"additionalDirs":[%q],"persistSession":false,"apiKey":"sk-never-echo-me"}`,
+
 		ct.JSON(description), dir)
-	assert.Equal(t, fmt.Sprint(before), fmt.Sprint(ct.Snapshot(t, r.Project)), "the project")
+	assert.Equal(t, before, ct.Snapshot(t, r.Project), "the project")
 	ct.Lacks(t, made.JSON+made.Text, "never-echo")
 	ct.Contains(t, made.JSON, `"unset":["model","instructions","cwd","webSearchMode"]`)
 
@@ -123,7 +130,7 @@ func TestFactoryMakesConfigurationThatStarts(t *testing.T) {
 		assert.Equal(t, "create_codex_mcp get-usage-stats ping says_hi_it_s", agent.ToolNames(), "tools")
 		assert.Equal(t, description, agent.Tools["says_hi_it_s"].Description, "description")
 		agent.Call("says_hi_it_s", `{"prompt":"q"}`)
-		assert.Equal(t, "gpt-5.6-sol low own-key", r.asked(), "settings")
+		assert.Equal(t, choice{ct.DefaultModel, "low", "own-key"}, r.lastChoice(), "settings")
 		ct.Contains(t, r.Model.Last().Prompt, description, dir)
 	}
 

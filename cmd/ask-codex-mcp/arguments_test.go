@@ -1,8 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
@@ -12,13 +12,16 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 )
 
+// listTools is a script for Codex that prints the names of its tools.
+const listTools = `text(ALL_TOOLS.map(tool => tool.name).join(" "))`
+
 func TestAskArgumentsReachCodex(t *testing.T) {
-	r := newRig(t, ct.Steps(ct.Code(`text(ALL_TOOLS.map(t => t.name).join(" "))`)))
+	r := newRig(t, ct.Steps(ct.Code(listTools)))
 	lib := filepath.Dir(r.Write(r.Dir+"/lib/b.txt", "elsewhere\n"))
-	got := r.serve().Call("ask-codex", `{"prompt":"q","model":"gpt-5.6-luna","reasoningEffort":"xhigh","instructions":"Be brief.",
-		"webSearch":"live","includeDirs":["~/lib"],"files":["~/lib/b.txt"]}`)
-	assert.Equal(t, "gpt-5.6-luna xhigh "+ct.Key, r.asked(), "settings")
-	ct.Contains(t, r.Model.Last().Prompt, "Be brief.", "1\telsewhere", fmt.Sprintf("[%q]", lib))
+	got := r.serve().Call("ask-codex", `{"prompt":"q","model":"gpt-5.6-luna","reasoningEffort":"xhigh",
+"instructions":"Be brief.","webSearch":"live","includeDirs":["~/lib"],"files":["~/lib/b.txt"]}`)
+	assert.Equal(t, choice{"gpt-5.6-luna", "xhigh", ct.Key}, r.lastChoice(), "settings")
+	ct.Contains(t, r.Model.Last().Prompt, "Be brief.", "elsewhere", lib)
 	ct.Contains(t, got.Field("response"), "web__run")
 }
 
@@ -53,12 +56,47 @@ func TestSettingsReachCodex(t *testing.T) {
 	p := r.start("{}")
 	p.Send(servetest.CallLine(1, "ask-codex", `{"prompt":"quota gpt-5.6-luna"}`, false))
 	ct.Contains(t, p.Until(`"id":1`), `"fellBack":true`)
-	assert.Equal(t, "gpt-5.6-sol low "+ct.Key, r.asked(), "the retry's settings")
+	assert.Equal(t, choice{"gpt-5.6-sol", "low", ct.Key}, r.lastChoice(), "the retry's settings")
 
 	p.Send(servetest.CallLine(2, "ask-codex", `{"prompt":"hang"}`, false))
 	ct.Await(t, "the request", func() bool { return len(r.Model.Requests()) == 3 })
 	p.Send(servetest.CallLine(3, "ask-codex", `{"prompt":"q"}`, true))
 	ct.Contains(t, p.Receive(), "Queued")
+}
+
+func TestAnyPlainWordIsPassedOnAsTheEffort(t *testing.T) {
+	r := newRig(t, parrot)
+	r.run("ask-codex-mcp", "ask", "--effort", "none", "q")
+	assert.Equal(t, "none", r.lastChoice().Effort)
+	for _, call := range []struct{ command, tool, args string }{
+		{"", "ask-codex", `"reasoningEffort":%q`},
+		{"agents", "codex", `"effort":%q`},
+		{"mcp-server", "codex", `"config":{"model_reasoning_effort":%q}`},
+	} {
+		r.serve(strings.Fields(call.command)...).Call(call.tool, `{"prompt":"q",`+call.args+`}`, "novel")
+		assert.Equal(t, "novel", r.lastChoice().Effort, call.tool)
+	}
+}
+
+func TestOnlyIncludedDirectoriesCanBeRead(t *testing.T) {
+	r := newRig(t, parrot, "ASK_CODEX_INCLUDE_DIRS=~/shared")
+	shared, own := r.Write(r.Dir+"/shared/x", "for all\n"), r.Write(r.Dir+"/own/x", "for one\n")
+	s := r.serve()
+	ct.Contains(t, s.Call("ask-codex", `{"prompt":%s}`, read(shared)).Text, "for all")
+	ct.Contains(t, s.Call("ask-codex", `{"prompt":%s,"includeDirs":["~/own"]}`, read(own)).Text, "for one")
+	ct.Lacks(t, s.Call("ask-codex", `{"prompt":%s}`, read(own)).Text, "for one")
+}
+
+func TestCommandsNeedTheVariable(t *testing.T) {
+	t.Parallel()
+	for value, offered := range map[string]bool{"": false, "true": true} {
+		t.Run(value, func(t *testing.T) {
+			r := newRig(t, ct.Steps(ct.Code(listTools)), "ASK_CODEX_COMMANDS="+value)
+			tools := r.run("ask-codex-mcp", "ask", "q")
+			ct.Contains(t, tools, "mcp__ask_codex__read_file")
+			assert.Equal(t, offered, strings.Contains(tools, "mcp__ask_codex__run"))
+		})
+	}
 }
 
 func TestArchivedThreadSaysHowToGetItBack(t *testing.T) {
@@ -67,5 +105,6 @@ func TestArchivedThreadSaysHowToGetItBack(t *testing.T) {
 	id := first.Call("start_new_conversation", `{"prompt":"q"}`).Field("thread_id")
 	assert.NoError(t, first.Close())
 	r.run(r.Bin, "archive", id)
-	ct.Contains(t, r.serve().Refused("continue_conversation", `{"prompt":"q","thread_id":%q}`, id), "session: ", "codex unarchive "+id)
+	refusal := r.serve().Refused("continue_conversation", `{"prompt":"q","thread_id":%q}`, id)
+	ct.Contains(t, refusal, "session: ", "codex unarchive "+id)
 }

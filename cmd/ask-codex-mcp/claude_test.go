@@ -108,7 +108,7 @@ func TestClaudeCodeCallsTheServer(t *testing.T) {
 	ask := func(prompt string) string {
 		return c.typed("go", "mcp__codex__ask-codex", `{"prompt":`+prompt+`}`, "--allowedTools", "mcp__codex")
 	}
-	heard := ask(use("read_file", `{"path":"a.txt"}`))
+	heard := ask(read("a.txt"))
 	ct.Contains(t, heard, "tool_result", `1|old`, "inputTokens", "second opinion from OpenAI Codex")
 
 	heard = c.typed("/mcp__codex__codex-review the retry logic", "mcp__codex__ask-codex-review",

@@ -59,7 +59,6 @@ func TestWithoutPassword(t *testing.T) {
 
 // Codex itself is the client here, and the consultation's Codex reads the same config.
 func TestCodexCallsTheServerAndDoesNotRecurse(t *testing.T) {
-	const listTools = `text(ALL_TOOLS.map(tool => tool.name).join(" "))`
 	const consult = `text(JSON.stringify(await tools.mcp__codex__ask_codex({prompt: "inner"})))`
 	var r rig
 	r = newRig(t, func(request ct.Request) ct.Reply {

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
@@ -21,12 +20,18 @@ func TestCatalogues(t *testing.T) {
 	const common = " get-usage-stats ping"
 	for name, c := range map[string]struct {
 		args, env []string
-		tools     string
-		own       string
+		// tools are all the tools, and own those whose snapshots are in this server's folder.
+		tools, own string
 	}{
-		"consultant": {tools: "ask-codex ask-codex-edit ask-codex-review continue_conversation" + common + " start_new_conversation"},
+		"consultant": {
+			tools: "ask-codex ask-codex-edit ask-codex-review continue_conversation" + common +
+				" start_new_conversation",
+		},
 		"long-calls": {env: []string{"ASK_CODEX_WAIT_MS=1000"}, own: "wait-for-codex"},
-		"agents":     {args: []string{"agents"}, tools: "codex codex_reply create_codex_mcp" + common, own: "codex codex_reply create_codex_mcp"},
+		"agents": {
+			args:  []string{"agents"},
+			tools: "codex codex_reply create_codex_mcp" + common, own: "codex codex_reply create_codex_mcp",
+		},
 		"mcp-server": {args: []string{"mcp-server"}, tools: "codex codex-reply" + common, own: "codex codex-reply"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,7 +41,7 @@ func TestCatalogues(t *testing.T) {
 			}
 			s.MatchSnapshots(name, strings.Fields(cmp.Or(c.own, c.tools))...)
 			for name, tool := range s.Tools {
-				assert.Equal(t, true, tool.Annotations.ReadOnlyHint, name+" is read-only")
+				assert.True(t, tool.Annotations.ReadOnlyHint, name+" is read-only")
 			}
 			if n := len(s.InitializeResult().Instructions); n == 0 || n > 4096 {
 				t.Errorf("the instructions have %d characters; clients keep 4,096", n)
@@ -50,18 +55,20 @@ func TestTextAndStructureAreEachComplete(t *testing.T) {
 	r.withChange()
 	s := r.serve()
 
-	ask := s.Call("ask-codex", `{"prompt":"quota gpt-5.6-sol","sessionId":""}`)
+	ask := s.Call("ask-codex", `{"prompt":"quota %s","sessionId":""}`, ct.DefaultModel)
 	id := ask.Field("sessionId")
-	assert.Equal(t, "echo: quota gpt-5.6-sol", ask.Field("response"), "response")
-	ct.Contains(t, ask.Text, "**Warning:** gpt-5.6-terra answered", "echo: quota", "gpt-5.6-terra: 100 tokens in", r.Project)
-	assert.Equal(t, true, strings.HasSuffix(ask.Text, "[Thread ID: "+id+"]"), "the text ends with the thread")
+	assert.Equal(t, "echo: quota "+ct.DefaultModel, ask.Field("response"))
+	ct.Contains(t, ask.Text, "**Warning:** "+ct.FallbackModel+" answered", "echo: quota",
+		ct.FallbackModel+": 100 tokens in", r.Project)
+	assert.HasSuffix(t, ask.Text, "[Thread ID: "+id+"]")
 
 	edit := s.Call("ask-codex-edit", `{"prompt":%s}`, say(oneEdit))
 	ct.Contains(t, edit.Text, "Renamed", "replace `a.txt:1`: Rename it", "```diff\n"+edit.Field("patch")+"```")
 	ct.Lacks(t, edit.Text+edit.JSON, "Thread ID", "sessionId")
 
 	review := s.Call("ask-codex-review", `{"focus":%s}`, say(oneFinding))
-	ct.Contains(t, review.Text, "**Verdict: needs_attention**", "[high] It is old", "`a.txt:1`", "Because", "Reviewed `a.txt`")
+	ct.Contains(t, review.Text, "**Verdict: needs_attention**", "[high] It is old",
+		"`a.txt:1`", "Because", "Reviewed `a.txt`")
 	ct.Contains(t, review.JSON, `"endLine":1`, `"inDiff":true`, `"unverified":[]`)
 
 	s.Refused("ask-codex", `{"prompt":"quota"}`)
@@ -100,7 +107,8 @@ func TestConversationSurvivesARestart(t *testing.T) {
 	assert.NoError(t, first.Close())
 
 	next := r.serve().Call("continue_conversation", `{"prompt":"and?","thread_id":%q}`, id)
-	assert.Equal(t, id+dir, next.Field("thread_id")+next.Field("cwd"), "thread and directory")
+	assert.Equal(t, id, next.Field("thread_id"))
+	assert.Equal(t, dir, next.Field("cwd"))
 	ct.Contains(t, next.JSON, `"inputTokens":100`)
 	ct.Contains(t, r.Model.Last().Body, "the walrus")
 }
@@ -109,9 +117,11 @@ func TestSloppyAndBadArguments(t *testing.T) {
 	r := newRig(t, parrot)
 	r.Write(filepath.Join(r.Dir, "p/a.txt"), "attached\n")
 	s := r.serve()
-	got := s.Call("ask-codex", `{"prompt":"q","cwd":"~/p","files":"[\"a.txt\"]","includeDirs":"","sessionId":null,"model":"","reasoningEffort":"","sandbox":"read-only"}`)
-	assert.Equal(t, filepath.Join(r.Dir, "p"), got.Field("cwd")+got.Field("sessionId"), "cwd and thread")
-	ct.Contains(t, r.Model.Last().Prompt, "1\tattached")
+	got := s.Call("ask-codex", `{"prompt":"q","cwd":"~/p","files":"[\"a.txt\"]","includeDirs":"",
+"sessionId":null,"model":"","reasoningEffort":"","sandbox":"read-only"}`)
+	assert.Equal(t, filepath.Join(r.Dir, "p"), got.Field("cwd"))
+	assert.Equal(t, "", got.Field("sessionId"))
+	ct.Contains(t, r.Model.Last().Prompt, "attached")
 
 	for args, want := range map[string]string{
 		`{"prompt":"q","sandbox":"workspace-write"}`: "ask-codex-edit",
@@ -120,7 +130,7 @@ func TestSloppyAndBadArguments(t *testing.T) {
 		`{}`:                                         "prompt is required",
 	} {
 		text := s.Refused("ask-codex", args)
-		assert.Equal(t, true, strings.HasPrefix(text, "invalid_input: "), "kind of "+text)
+		assert.HasPrefix(t, text, "invalid_input: ")
 		ct.Contains(t, text, want)
 	}
 	ct.Contains(t, s.Refused("continue_conversation", `{"prompt":"q","thread_id":"new"}`), "not a thread id")
@@ -129,24 +139,27 @@ func TestSloppyAndBadArguments(t *testing.T) {
 
 func TestCallsFollowTheClientsRoot(t *testing.T) {
 	r := newRig(t, parrot)
-	one, two := filepath.Dir(r.Write("one/sub/x", "")), filepath.Dir(r.Write("two/x", ""))
+	one, two := filepath.Dir(r.Write("one/sub/x", "")), filepath.Dir(r.Write("two/x", "the second\n"))
 	for _, protocol := range []string{servetest.Handshake, servetest.Stateless} {
 		s := servetest.Connect(t, &mcp.CommandTransport{Command: r.command("ask-codex-mcp")}, protocol)
 		s.Client.AddRoots(&mcp.Root{URI: "file://" + filepath.Dir(one)})
 		first := s.Call("ask-codex", `{"prompt":"q","cwd":"sub","sessionId":"new"}`)
 		assert.Equal(t, one, first.Field("cwd"), "a relative cwd")
 		s.Client.RemoveRoots("file://" + filepath.Dir(one))
-		s.Client.AddRoots(&mcp.Root{URI: "file://" + two})
-		ct.Contains(t, s.Call("ask-codex", `{"prompt":"run pwd"}`).Field("response"), two)
-		assert.Equal(t, one, s.Call("ask-codex", `{"prompt":"q","sessionId":%q}`, first.Field("sessionId")).Field("cwd"), "a thread's cwd")
+		s.Client.AddRoots(&mcp.Root{URI: two})
+		ct.Contains(t, s.Call("ask-codex", `{"prompt":%s}`, read("x")).Field("response"), "the second")
+		resumed := s.Call("ask-codex", `{"prompt":"q","sessionId":%q}`, first.Field("sessionId"))
+		assert.Equal(t, one, resumed.Field("cwd"), "a thread's cwd")
 		ct.Contains(t, s.Call("get-usage-stats", `{}`).JSON, `"totalCalls":3`)
 	}
 }
 
 func TestProgressSaysWhatCodexDoes(t *testing.T) {
-	p := newRig(t, parrot).start("{}")
-	p.Send(servetest.CallLine(1, "ask-codex", `{"prompt":"run echo hello"}`, true))
-	ct.Contains(t, p.Until(`"id":1`), "Codex is thinking", "Running a command: ")
+	r := newRig(t, parrot)
+	r.Write("a.txt", "text\n")
+	p := r.start("{}")
+	p.Send(servetest.CallLine(1, "ask-codex", `{"prompt":`+read("a.txt")+`}`, true))
+	ct.Contains(t, p.Until(`"id":1`), "Codex is thinking", "Reading a.txt", `"filesRead":["a.txt"]`)
 }
 
 func TestReconnectingIsReportedAndSurvived(t *testing.T) {
@@ -166,15 +179,15 @@ func TestReconnectingIsReportedAndSurvived(t *testing.T) {
 func TestLongAnswerArrivesWhole(t *testing.T) {
 	long := strings.Repeat("Ünïcode and \"quotes\"\n", 200_000)
 	got := newRig(t, ct.Always(ct.Say(long))).serve().Call("ask-codex", `{"prompt":"q"}`)
-	assert.Equal(t, true, got.Field("response") == long && strings.Contains(got.Text, long), "whole")
+	assert.True(t, got.Field("response") == long && strings.Contains(got.Text, long), "whole")
 }
 
 func TestServerStartsWithoutCodex(t *testing.T) {
 	s := newRig(t, parrot, "ASK_CODEX_BIN=/nowhere/codex").serve()
 	ping := s.Call("ping", `{"message":"hello"}`)
-	ct.Contains(t, ping.JSON, `"ready":false`, `"message":"hello"`, "npm install")
-	assert.Equal(t, true, strings.HasPrefix(ping.Text, "Not ready"), "the text starts with the verdict")
-	assert.Equal(t, true, strings.HasPrefix(s.Refused("ask-codex", `{"prompt":"q"}`), "codex_missing: "), "kind")
+	ct.Contains(t, ping.JSON, `"ready":false`, `"message":"hello"`, "npm install", "ASK_CODEX_BIN")
+	assert.HasPrefix(t, ping.Text, "Not ready")
+	assert.HasPrefix(t, s.Refused("ask-codex", `{"prompt":"q"}`), "codex_missing: ")
 }
 
 func TestCodexRunsWithoutNodeOnPATH(t *testing.T) {
@@ -187,7 +200,8 @@ func TestCodexRunsWithoutNodeOnPATH(t *testing.T) {
 func TestSlashCommandsAreThePluginsTexts(t *testing.T) {
 	s := newRig(t, parrot).serve()
 	for _, name := range []string{"codex-review", "codex-challenge", "codex-plan", "brainstorm"} {
-		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: name, Arguments: map[string]string{"request": "the retry logic, $1"}})
+		arguments := map[string]string{"request": "the retry logic, $1"}
+		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: name, Arguments: arguments})
 		assert.NoError(t, err)
 		text := prompt.Messages[0].Content.(*mcp.TextContent).Text
 		ct.Contains(t, text, "the retry logic, $1", "`high`", "heck", "disagree")

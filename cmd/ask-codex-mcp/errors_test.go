@@ -19,29 +19,29 @@ func TestEachToolNamesItsOwnArguments(t *testing.T) {
 	type refusal struct{ tool, args, want string }
 	for command, refusals := range map[string][]refusal{
 		"": {
-			{"ask-codex", `"cwd":"ghost"`, "`cwd`"},
-			{"ask-codex", `"files":["sessionId.ts"]`, "`files`: \"sessionId.ts\""},
-			{"ask-codex", `"includeDirs":["ghost"]`, "`includeDirs`"},
-			{"ask-codex", `"reasoningEffort":"very hard"`, "`reasoningEffort`"},
-			{"ask-codex-edit", `"sessionId":"last"`, "`sessionId`"},
-			{"start_new_conversation", `"working_directory":"ghost"`, "`working_directory`"},
-			{"continue_conversation", `"thread_id":"last"`, "`thread_id`"},
+			{"ask-codex", `"cwd":"ghost"`, "cwd: "},
+			{"ask-codex", `"files":["sessionId.ts"]`, "files: \"sessionId.ts\""},
+			{"ask-codex", `"includeDirs":["ghost"]`, "includeDirs: "},
+			{"ask-codex", `"reasoningEffort":"very hard"`, "reasoningEffort: "},
+			{"ask-codex-edit", `"sessionId":"last"`, "sessionId: "},
+			{"start_new_conversation", `"working_directory":"ghost"`, "working_directory: "},
+			{"continue_conversation", `"thread_id":"last"`, "thread_id: "},
 			{"continue_conversation", `"thread_id":` + id, "`thread_id`"},
 		},
 		"agents": {
-			{"codex", `"additionalDirs":["ghost"]`, "`additionalDirs`"},
-			{"codex", `"effort":"very hard"`, "`effort`"},
-			{"codex", `"effort":"minimal","webSearchMode":"live"`, "`webSearchMode`"},
-			{"codex_reply", `"thread_id":"last"`, "`thread_id`"},
+			{"codex", `"additionalDirs":["ghost"]`, "additionalDirs: "},
+			{"codex", `"effort":"very hard"`, "effort: "},
+			{"codex", `"effort":"minimal","webSearchMode":"live"`, "webSearchMode: "},
+			{"codex_reply", `"thread_id":"last"`, "thread_id: "},
 		},
 		"mcp-server": {
-			{"codex", `"cwd":"ghost"`, "`cwd`"},
-			{"codex-reply", `"threadId":"last"`, "`threadId`"},
+			{"codex", `"cwd":"ghost"`, "cwd: "},
+			{"codex-reply", `"threadId":"last"`, "threadId: "},
 		},
 	} {
 		s := r.serve(strings.Fields(command)...)
 		for _, refused := range refusals {
-			ct.Contains(t, s.Refused(refused.tool, `{"prompt":"q",`+refused.args+`}`), refused.want)
+			ct.Contains(t, s.Refused(refused.tool, `{"prompt":"q",`+refused.args+`}`), " "+refused.want)
 		}
 	}
 	assert.Equal(t, 0, len(r.Model.Requests()))
@@ -59,7 +59,7 @@ func TestAdviceCanBeFollowedWithoutAnArgument(t *testing.T) {
 	dir, codex := filepath.Dir(r.Write("sub/x", "")), r.serve("mcp-server")
 	id := codex.Call("codex", `{"prompt":"q","cwd":"sub"}`).Field("threadId")
 	assert.NoError(t, os.RemoveAll(dir))
-	ct.Contains(t, codex.Refused("codex-reply", `{"prompt":"q","threadId":%q}`, id), "the `cwd` of a new `codex` call")
+	ct.Contains(t, codex.Refused("codex-reply", `{"prompt":"q","threadId":%q}`, id), "the cwd of a new codex call")
 }
 
 func TestAClientThatFailsToListItsRootsIsWarned(t *testing.T) {

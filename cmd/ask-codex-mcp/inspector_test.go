@@ -13,12 +13,13 @@ import (
 
 func TestInspector(t *testing.T) {
 	t.Parallel()
+	const ask = "--method tools/call --tool-name ask-codex --tool-arg prompt=hello"
 	for name, c := range map[string]struct{ server, args, want string }{
 		"lint":            {"", "--method tools/list --strict", "wait-for-codex"},
 		"lint agents":     {"agents", "--method tools/list --strict", "create_codex_mcp"},
 		"lint mcp-server": {"mcp-server", "--method tools/list --strict", "codex-reply"},
-		"call, legacy":    {"", "--protocol-era legacy --method tools/call --tool-name ask-codex --tool-arg prompt=hello", "echo: hello"},
-		"call, modern":    {"", "--protocol-era modern --method tools/call --tool-name ask-codex --tool-arg prompt=hello", "echo: hello"},
+		"call, legacy":    {"", "--protocol-era legacy " + ask, "echo: hello"},
+		"call, modern":    {"", "--protocol-era modern " + ask, "echo: hello"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=50000")

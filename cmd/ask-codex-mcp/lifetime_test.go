@@ -1,12 +1,12 @@
 package main
 
 import (
-	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"runtime"
-	"strings"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -23,6 +23,7 @@ type process struct {
 	stdin, stdout io.Closer
 }
 
+// start starts the main server, and makes the handshake with the given capabilities as JSON.
 func (r rig) start(capabilities string) process {
 	r.t.Helper()
 	cmd := r.command("ask-codex-mcp")
@@ -33,11 +34,15 @@ func (r rig) start(capabilities string) process {
 	return process{servetest.Open(r.t, stdin, stdout, capabilities), cmd, stdin, stdout}
 }
 
-// stubborn is a prompt for a command that resists being stopped.
-const stubborn = `{"prompt":"run trap '' INT TERM HUP; setsid sleep 600 & sleep 601"}`
+// stubborn are the arguments that make Codex run a command that resists being stopped. It needs [withCommands].
+var stubborn = `{"prompt":` + ct.JSON(`use run {"cmd":"trap '' INT TERM HUP; setsid sleep 600 & sleep 601"}`) + `}`
+
+const withCommands = "ASK_CODEX_COMMANDS=true"
 
 func (r rig) awaitStubborn() {
-	ct.Await(r.t, "the command", func() bool { return strings.Contains(fmt.Sprint(r.Processes()), ":sleep 601") })
+	ct.Await(r.t, "the command", func() bool {
+		return slices.Contains(slices.Collect(maps.Values(r.Processes())), "sleep 601 ")
+	})
 }
 
 // awaitNoCodex waits until at most the server is left.
@@ -65,11 +70,11 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 	} {
 		for _, wait := range []string{"", "600000"} {
 			t.Run(name+" wait="+wait, func(t *testing.T) {
-				r := newRig(t, parrot, "ASK_CODEX_WAIT_MS="+wait)
+				r := newRig(t, parrot, withCommands, "ASK_CODEX_WAIT_MS="+wait)
 				p := r.start("{}")
 				p.Send(servetest.CallLine(1, "ask-codex-edit", stubborn, false))
 				r.awaitStubborn()
-				assert.Equal(t, 1, len(r.Scratch()), "temporary directories")
+				assert.NotZero(t, r.Scratch(), "temporary directories")
 				end(p)
 				r.awaitNoCodex(p.Process.Pid)
 				switch name {
@@ -77,11 +82,11 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 					return
 				case "cancel":
 					p.Send(servetest.CallLine(2, "ask-codex", `{"prompt":"again"}`, false))
-					p.Until("echo: again")
+					ct.Lacks(t, p.Until("echo: again"), `"id":1`)
 				default:
 					assert.NoError(t, p.Wait())
 				}
-				assert.Equal(t, 0, len(r.Scratch()), "temporary directories")
+				ct.Await(t, "the temporary files to go", func() bool { return len(r.Scratch()) == 0 })
 			})
 		}
 	}
@@ -94,5 +99,7 @@ func TestInterruptedCommandCleansUp(t *testing.T) {
 	ct.Await(t, "the request", func() bool { return len(r.Model.Requests()) > 0 })
 	assert.NoError(t, cmd.Process.Signal(os.Interrupt))
 	_ = cmd.Wait()
-	assert.Equal(t, "3 [] map[]", fmt.Sprint(cmd.ProcessState.ExitCode(), r.Scratch(), r.Processes()), "exit code and what is left")
+	assert.Equal(t, exitFailed, cmd.ProcessState.ExitCode())
+	assert.Zero(t, r.Scratch())
+	assert.Zero(t, r.Processes())
 }

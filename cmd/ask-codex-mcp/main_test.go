@@ -37,6 +37,15 @@ func (r rig) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// choice is what a request to the model was sent with.
+type choice struct{ Model, Effort, Key string }
+
+// lastChoice describes the model's latest request.
+func (r rig) lastChoice() choice {
+	last := r.Model.Last()
+	return choice{last.Model, last.Effort, last.Key}
+}
+
 // serve starts the program with args, and connects a client.
 func (r rig) serve(args ...string) *servetest.Session {
 	r.t.Helper()
@@ -56,7 +65,8 @@ func (r rig) run(program string, args ...string) string {
 	return string(out)
 }
 
-// parrot does what the prompt's first line, or a review's focus, tells it to.
+// parrot is a scripted model that does what the prompt's first line, or a review's
+// focus, tells it to. It echoes any line that is not one of its orders.
 func parrot(r ct.Request) ct.Reply {
 	order := r.Prompt
 	if _, focus, ok := strings.Cut(order, "<focus>\n"); ok {
@@ -83,8 +93,8 @@ func parrot(r ct.Request) ct.Reply {
 	return ct.Echo(r)
 }
 
-// use is the JSON of a prompt to which [parrot] calls a reading tool, and answers with its output.
-func use(tool, args string) string { return ct.JSON("use " + tool + " " + args) }
+// read is the JSON of a prompt to which [parrot] reads a file, and answers with what it got.
+func read(path string) string { return ct.JSON(`use read_file {"path":` + ct.JSON(path) + `}`) }
 
 // say is the JSON of a prompt to which [parrot] answers with text.
 func say(text string) string { return ct.JSON("say " + text) }

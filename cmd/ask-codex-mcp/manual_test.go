@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
-
 	"github.com/spf13/pflag"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/ask-codex-mcp/internal/agents"
@@ -46,19 +45,21 @@ func TestManualHasEveryToolArgumentAndField(t *testing.T) {
 	check := func(s *servetest.Session, tool, page, name string) {
 		_, row, _ := strings.Cut(ct.Page(t, page), "\n| `"+name+"` |")
 		row, _, _ = strings.Cut(row, "\n")
-		assert.Equal(t, sorted(servetest.Properties(s.Tools[tool].InputSchema)), quoted(row, `[\w-]+`), page+": the arguments of "+name)
+		arguments := sorted(servetest.Properties(s.Tools[tool].InputSchema))
+		assert.Equal(t, arguments, quoted(row, `[\w-]+`), "%s: the arguments of %s", page, name)
+		manual := ct.Page(t, page) + ct.Page(t, "tools.md") + ct.Page(t, "reviews.md")
 		for _, field := range servetest.Properties(s.Tools[tool].OutputSchema) {
-			ct.Contains(t, ct.Page(t, page)+ct.Page(t, "tools.md")+ct.Page(t, "reviews.md"), "`"+field+"`")
+			assert.True(t, strings.Contains(manual, "`"+field+"`"), "the manual lacks the field %s of %s", field, tool)
 		}
 	}
-	consultant, team, standIn := r.serve(), r.serve("agents"), r.serve("mcp-server")
+	consultant, team, mcpServer := r.serve(), r.serve("agents"), r.serve("mcp-server")
 	for tool := range consultant.Tools {
 		check(consultant, tool, "tools.md", tool)
 	}
 	check(team, "codex", "agents.md", "NAME")
 	check(team, agents.FactoryTool, "agents.md", agents.FactoryTool)
-	check(standIn, "codex", "moving.md", "codex")
-	check(standIn, "codex-reply", "moving.md", "codex-reply")
+	check(mcpServer, "codex", "moving.md", "codex")
+	check(mcpServer, "codex-reply", "moving.md", "codex-reply")
 }
 
 func TestManualHasEverySettingAndFlag(t *testing.T) {
@@ -84,11 +85,12 @@ func TestManualHasEverySettingAndFlag(t *testing.T) {
 }
 
 func TestManualsLinksLeadSomewhere(t *testing.T) {
+	links := regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`)
 	pages, _ := filepath.Glob(filepath.Join(ct.ModuleDir(), "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(ct.ModuleDir(), "README.md")) {
 		text, err := os.ReadFile(page)
 		assert.NoError(t, err)
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
+		for _, link := range links.FindAllStringSubmatch(string(text), -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
 			headings := strings.ReplaceAll(strings.ToLower(string(target)), " ", "-")
 			if err != nil || link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {

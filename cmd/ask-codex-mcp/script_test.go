@@ -20,13 +20,15 @@ import (
 // or, to a request for JSON, with the script's file answer.json.
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	codex, sarif := ct.Tool(t, ct.Codex), ct.Tool(t, "clients/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0*.json")
+	codex := ct.Tool(t, ct.Codex)
+	sarif := ct.Tool(t, "clients/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0*.json")
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(ct.ModuleDir(), "testdata", "scripts"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			model := ct.StartModel(func(r ct.Request) ct.Reply {
-				if answer, err := os.ReadFile(filepath.Join(env.WorkDir, "answer.json")); err == nil && r.Schema != nil {
+				answer, err := os.ReadFile(filepath.Join(env.WorkDir, "answer.json"))
+				if err == nil && r.Schema != nil {
 					return ct.Say(string(answer))
 				}
 				return parrot(r)
@@ -34,7 +36,9 @@ func TestScripts(t *testing.T) {
 			env.Defer(model.Close)
 			home, err := ct.NewHome(env.WorkDir, model)
 			env.Vars = append(append(env.Vars, home.Env...), "ASK_CODEX_BIN="+codex,
-				"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com")
+				"DEFAULT_MODEL="+ct.DefaultModel, "FALLBACK_MODEL="+ct.FallbackModel,
+				"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
+				"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -52,7 +56,8 @@ func TestScripts(t *testing.T) {
 			"sarif": func(ts *testscript.TestScript, _ bool, args []string) {
 				var schema jsonschema.Schema
 				var log any
-				ts.Check(json.Unmarshal([]byte(strings.Replace(ts.ReadFile(sarif), "draft-04", "draft-07", 1)), &schema))
+				modern := strings.Replace(ts.ReadFile(sarif), "draft-04", "draft-07", 1)
+				ts.Check(json.Unmarshal([]byte(modern), &schema))
 				ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &log))
 				resolved, err := schema.Resolve(nil)
 				ts.Check(err)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/alecthomas/assert/v2"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/servetest"
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
@@ -46,8 +48,22 @@ func TestLongCallsArePaidForOnce(t *testing.T) {
 	}
 }
 
+func TestAPendingCallHasTheClientsRoot(t *testing.T) {
+	r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=1")
+	root := filepath.Dir(r.Write("root/x", ""))
+	for _, protocol := range []string{servetest.Handshake, servetest.Stateless} {
+		s := servetest.Connect(t, &mcp.CommandTransport{Command: r.command("ask-codex-mcp")}, protocol)
+		s.Client.AddRoots(&mcp.Root{URI: "file://" + root})
+		got := s.Call("ask-codex", `{"prompt":"q"}`)
+		for got.Field("pendingId") != "" {
+			got = s.Call("wait-for-codex", `{"pendingId":%q}`, got.Field("pendingId"))
+		}
+		assert.Equal(t, root, got.Field("cwd"), protocol)
+	}
+}
+
 func TestPendingCallEndsOnCancelOrExit(t *testing.T) {
-	r := newRig(t, parrot, "ASK_CODEX_WAIT_MS=50")
+	r := newRig(t, parrot, withCommands, "ASK_CODEX_WAIT_MS=50")
 	s := r.serve()
 	id := s.Call("ask-codex", stubborn).Field("pendingId")
 	r.awaitStubborn()
