@@ -20,8 +20,11 @@ func advise(ctx context.Context, client *codex.Client, p plan, turn codex.Turn, 
 		return err
 	}
 
-	refused := failure.WithFix("Set %s or %s to a model that your account offers, or choose another effort",
-		schema.FieldDefaultModel, schema.FieldModel)
+	setting := schema.Textf("%s or %s", schema.FieldDefaultModel, schema.FieldModel)
+	if names := p.settings.Names; names.Of(schema.FieldModel) == names.Of(schema.FieldDefaultModel) {
+		setting = schema.Textf("%s", schema.FieldModel) // The caller has only one way to choose a model.
+	}
+	refused := failure.WithFix("Set %s to a model that your account offers, or choose another effort", setting)
 	if fallback {
 		refused = failure.WithFix("Set %s to a model that your account offers, or to none", schema.FieldFallbackModel)
 	} else if p.settings.Model != "" {

@@ -159,7 +159,7 @@ func TestProgressSaysWhatCodexDoes(t *testing.T) {
 	r.Write("a.txt", "text\n")
 	p := r.start("{}")
 	p.Send(servetest.CallLine(1, "ask-codex", `{"prompt":`+read("a.txt")+`}`, true))
-	ct.Contains(t, p.Until(`"id":1`), "Codex is thinking", "Reading a.txt", `"filesRead":["a.txt"]`)
+	ct.Contains(t, p.Until(`"id":1`), "Codex is thinking", "reading a.txt", `"filesRead":["a.txt"]`)
 }
 
 func TestReconnectingIsReportedAndSurvived(t *testing.T) {

@@ -82,7 +82,7 @@ func parrot(r ct.Request) ct.Reply {
 	case "prompt":
 		return ct.Say(r.Prompt)
 	case "unknown-model":
-		return ct.Refuse(http.StatusNotFound, `{"error":{"message":"The model does not exist"}}`)
+		return ct.Refuse(http.StatusBadRequest, `{"error":{"message":"The model does not exist"}}`)
 	case "hang":
 		return ct.Hang(r)
 	case "quota":

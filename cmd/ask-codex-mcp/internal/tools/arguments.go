@@ -17,7 +17,7 @@ type callArgs struct {
 	Cwd       string        `json:"cwd,omitempty" jsonschema_description:"The project's directory. Default: a resumed thread's own, else the client's root."`
 	SessionID *string       `json:"sessionId,omitempty" jsonschema_description:"Omit to save nothing. \"new\" starts a saved thread; a returned sessionId continues it."`
 	Model     schema.Model  `json:"model,omitempty" jsonschema_description:"Set only if the user names a model."`
-	Effort    schema.Effort `json:"reasoningEffort,omitempty" jsonschema_description:"Such as low, medium, high or xhigh. Default: medium, and high for a review."`
+	Effort    schema.Effort `json:"reasoningEffort,omitempty" jsonschema_description:"Such as low, medium, high or xhigh. Default: the user's setting, else medium, and high for a review."`
 }
 
 // callNames spell the fields of [callArgs]. Each tool adds those of its other arguments.
