@@ -45,7 +45,8 @@ func (c *Consultant) Edit(ctx context.Context, r Request) (_ schema.EditResponse
 			len(checked.Rejected), len(answer.Edits))
 	}
 	return schema.EditResponse{
-		AskResponse: call.respond(answer.Summary), Edits: checked.Edits, Rejected: checked.Rejected, Patch: checked.Patch,
+		AskResponse: call.respond(answer.Summary),
+		Edits:       checked.Edits, Rejected: checked.Rejected, Patch: checked.Patch,
 	}, nil
 }
 

@@ -22,7 +22,8 @@ func replacing(file string, line int, oldCode, newCode string) schema.Edit {
 }
 
 func (r *rig) edit(prompt string, files ...string) (schema.EditResponse, error) {
-	return r.c().Edit(r.t.Context(), consult.Request{Prompt: prompt, Files: files, Settings: consult.Settings{Dir: r.Project}})
+	request := consult.Request{Prompt: prompt, Files: files, Settings: consult.Settings{Dir: r.Project}}
+	return r.c().Edit(r.t.Context(), request)
 }
 
 // answerWithPrompt answers with the prompt's first paragraph.
@@ -126,7 +127,8 @@ func wantStrict(t *testing.T, raw json.RawMessage) {
 	if s.Items != nil {
 		wantStrict(t, s.Items)
 	}
-	if s.Properties != nil && (len(s.Required) != len(s.Properties) || s.AdditionalProperties == nil || *s.AdditionalProperties) {
+	if s.Properties != nil &&
+		(len(s.Required) != len(s.Properties) || s.AdditionalProperties == nil || *s.AdditionalProperties) {
 		t.Errorf("not strict: %s", raw)
 	}
 	for _, property := range s.Properties {
@@ -140,7 +142,8 @@ func TestAnswersAsModelsWriteThem(t *testing.T) {
 	got := must[schema.EditResponse](t)(r.edit(`{"summary":"Fine","edits":[]}`))
 	ct.Contains(t, ct.JSON(got), `"edits":[],"rejected":[],"patch":""`)
 	got = must[schema.EditResponse](t)(r.edit("Here it is:\n```json\n" +
-		`{"summary":"s","edits":[{"action":"Replace","file":"a","startLine":"2","oldCode":"x","newCode":"y"}]}` + "\n```"))
+		`{"summary":"s","edits":[{"action":"Replace","file":"a","startLine":"2","oldCode":"x","newCode":"y"}]}` +
+		"\n```"))
 	assert.HasSuffix(t, got.Patch, " x\n-x\n+y\n")
 	for answer, want := range map[string]string{
 		`I would rename it.`: "I would rename it.",

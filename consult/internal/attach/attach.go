@@ -22,6 +22,8 @@ import (
 const (
 	// maxEntries limits the entries in one call.
 	maxEntries = 1000
+	// maxEntryBytes is the length of the longest path that systems open.
+	maxEntryBytes = 4096
 	// maxFileBytes limits a file that is named, even when only a range of it is attached.
 	maxFileBytes = 16 << 20
 	// maxTextBytes limits the text attached to one call, line numbers included.
@@ -30,6 +32,7 @@ const (
 
 // Why an entry cannot be attached. Each is worded to follow the entry.
 var (
+	errNoPath     = errors.New("is too long for a path")
 	errEmptyRange = errors.New("has an empty range")
 	errNoLines    = errors.New("has a range, which only a text file can have")
 	errBinary     = errors.New("is binary")
@@ -103,6 +106,8 @@ var rangeSuffix = sync.OnceValue(func() *regexp.Regexp {
 func (l *loader) add(ctx context.Context, entry string) error {
 	if entry == "" {
 		return snapshot.ErrMissing
+	} else if len(entry) > maxEntryBytes {
+		return errNoPath
 	}
 	e := excerpt{path: l.abs(entry)}
 	if m := rangeSuffix().FindStringSubmatch(entry); m != nil && !l.exists(e.path) {
@@ -194,7 +199,7 @@ func (l *loader) addText(e excerpt, file snapshot.File) error {
 
 // refusal says why an entry cannot be attached, and what to do about it.
 func (l *loader) refusal(entry string, err error) error {
-	failure := schema.Invalidf(schema.FieldFiles, "%q %v", entry, err)
+	failure := schema.Invalidf(schema.FieldFiles, "%.300q %v", entry, err)
 	switch {
 	case errors.Is(err, errEmptyRange):
 		return failure.WithFix("Lines count from 1, as in path:10-40")

@@ -95,6 +95,7 @@ func TestDirectoriesAndGlobs(t *testing.T) {
 		"src/deep/e.go": "", "src/run.log": "", "src/.env": "A=1", "src/blob": "\x00", "src/old.txt": "caf\xe9",
 		"src/shot.png": pictures(t)["png"], "app/[id]/page.tsx": "", "app/i/page.tsx": "",
 	})
+	const atTop = `"private" is denied by a Codex permission profile; "deps" is ignored by git`
 	const inSrc = `"src/.env" looks like a secret, and is neither staged nor committed; "src/blob" is binary; ` +
 		`"src/old.txt" is not UTF-8 text; "src/shot.png" is an image, which is attached only if it is named; ` +
 		`"src/run.log" is ignored by git`
@@ -106,8 +107,8 @@ func TestDirectoriesAndGlobs(t *testing.T) {
 		"src/*":             {[]string{"src/b.go", "src/c.ts"}, inSrc},
 		"*.go":              {[]string{"a.go"}, ""},
 		"s*/*.{go,ts}":      {[]string{"src/b.go", "src/c.ts"}, ""},
-		"{a.go,src/b.go}":   {[]string{"a.go", "src/b.go"}, `"private" is denied by a Codex permission profile; "deps" is ignored by git`},
-		"**/*.go":           {[]string{"a.go", "src/b.go", "src/deep/e.go"}, `"private" is denied by a Codex permission profile; "deps" is ignored by git`},
+		"{a.go,src/b.go}":   {[]string{"a.go", "src/b.go"}, atTop},
+		"**/*.go":           {[]string{"a.go", "src/b.go", "src/deep/e.go"}, atTop},
 		"deps/":             {[]string{"deps/d.go"}, ""},
 		"app/[id]/page.tsx": {[]string{"app/[id]/page.tsx"}, ""},
 		"app/[id]/*.tsx":    {[]string{"app/[id]/page.tsx"}, ""},
@@ -129,8 +130,8 @@ func TestDirectoriesAndGlobs(t *testing.T) {
 
 	for entry, want := range map[string]string{
 		"*.rs": "matches no file", "src/[": "not a valid glob", "src/*.png": `"src/shot.png" is an image`,
-		"src/.en?": "looks like a secret", "private/*": "denied", "private": "denied", "../*": "outside", ".git": ".git",
-		"src:1-2": "only a text file", "app/[id]/gone.tsx": "does not exist", "": "does not exist",
+		"src/.en?": "looks like a secret", "private/*": "denied", "private": "denied", "../*": "outside",
+		".git": ".git", "src:1-2": "only a text file", "app/[id]/gone.tsx": "does not exist", "": "does not exist",
 	} {
 		p.refuses([]string{entry}, want)
 	}
@@ -210,6 +211,7 @@ func TestLimits(t *testing.T) {
 	p.refuses([]string{"one/*"}, "768 KiB", `"one/large"`)
 	p.refuses([]string{"huge:1"}, "too large")
 	p.refuses(make([]string, 1001), "limit is 1000")
+	p.refuses([]string{strings.Repeat("a/", 3000)}, "too long for a path")
 	p.refuses(shots, "20 files")
 	p.refuses(heavy, "32 MiB")
 	p.refuses([]string{"vast.gif"}, "50 megapixels")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 )
@@ -25,15 +26,17 @@ var (
 // splitGlob splits a path that does not exist at the last directory that does, so that
 // app/[id]/*.tsx means what it seems to. The pattern is empty if the rest is no glob.
 func (l *loader) splitGlob(ctx context.Context, path string) (dir, pattern string) {
-	for dir := range paths.Ancestors(path) {
-		if _, err := l.files.Read(ctx, dir, 0); errors.Is(err, snapshot.ErrDirectory) {
-			if pattern = paths.Rel(dir, path); strings.ContainsAny(pattern, "*?[{") {
-				return dir, pattern
-			}
+	for _, step := range slices.Backward(slices.Collect(paths.Ancestors(path))) {
+		if _, err := l.files.Read(ctx, step, 0); errors.Is(err, snapshot.ErrDirectory) {
+			dir = step
+		} else if !access.Refused(err) {
 			break
 		}
 	}
-	return path, ""
+	if pattern = paths.Rel(dir, path); dir == "" || !strings.ContainsAny(pattern, "*?[{") {
+		return path, ""
+	}
+	return dir, pattern
 }
 
 // expand attaches the text files below a directory: all of them, or those that match a pattern.
@@ -125,7 +128,7 @@ func (l *loader) describe(leftOut []snapshot.Omission) string {
 			first = append(first, text)
 		}
 	}
-	names := append(first, last...)
+	names := slices.Concat(first, last)
 	if more := len(names) - maxNamed; more > 0 {
 		names = append(names[:maxNamed], fmt.Sprintf("and %d more", more))
 	}

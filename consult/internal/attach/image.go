@@ -10,7 +10,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // So does this.
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/codex"
 )
@@ -25,7 +25,8 @@ const (
 
 var (
 	errDamaged    = errors.New("is a damaged image")
-	errImageLimit = fmt.Errorf("is over the limits for images, which are %d megapixels each, and %d files and %d MiB in all",
+	errImageLimit = fmt.Errorf(
+		"is over the limits for images, which are %d megapixels each, and %d files and %d MiB in all",
 		maxPixels/1_000_000, maxImages, maxImageBytes>>20)
 )
 

@@ -154,7 +154,7 @@ var damages = []damage{
 	{name: "trailing blanks", atLeast: 90, inFile: func(line string) string { return line + " " }},
 	{name: "no-break spaces", atLeast: 90, inFile: strings.NewReplacer(", ", ",\u00a0", " = ", "\u00a0= ").Replace},
 	{name: "typographic quotes", atLeast: 90, inFile: strings.NewReplacer(`"`, "”", "'", "’").Replace},
-	{name: "curled by the model", atLeast: 50, inEdit: inBoth(func(code string, line int) string {
+	{name: "curled by the model", atLeast: 50, inEdit: inBoth(func(code string, _ int) string {
 		return strings.ReplaceAll(code, "'", "’")
 	})},
 	{name: "no startLine", atLeast: 80, inEdit: func(e *schema.Edit) { e.StartLine = 0 }},
@@ -184,7 +184,8 @@ var damages = []damage{
 	}},
 }
 
-// apply returns a file, the model's edit of it, and the file that the model means. It reports whether any harm was done.
+// apply returns a file, the model's edit of it, and the file that the model means.
+// It reports whether any harm was done.
 func (d damage) apply(e trueEdit, name string) (before string, edit schema.Edit, want string, harmed bool) {
 	edit = replace(name, e.line, joined(e.old), joined(e.fresh))
 	old, fresh := edit.OldCode, edit.NewCode
@@ -204,7 +205,8 @@ func (d damage) apply(e trueEdit, name string) (before string, edit schema.Edit,
 	harmed = edit.OldCode != old || !respaced || edit.StartLine != e.line || edit.File != name
 	// A wrong line number on which the quote also starts makes a true edit of another place.
 	lines := strings.SplitAfter(e.above+old+e.below, "\n")
-	if edit.StartLine > 0 && edit.StartLine != e.line && strings.HasPrefix(strings.Join(lines[edit.StartLine-1:], ""), old) {
+	if edit.StartLine > 0 && edit.StartLine != e.line &&
+		strings.HasPrefix(strings.Join(lines[edit.StartLine-1:], ""), old) {
 		harmed = false
 	}
 	return e.above + old + e.below, edit, e.above + fresh + e.below, harmed || d.name == "none"

@@ -49,34 +49,38 @@ func TestReplace(t *testing.T) {
 		proposed list
 		after    string
 	}{
-		"wrong startLine":            {"a\nb\n", list{replace("f", 9, "b", "c")}, "a\nc\n"},
-		"startLine settles":          {"x\nx\nx\n", list{replace("f", 2, "x", "y")}, "x\ny\nx\n"},
-		"startLine settles overlap":  {"x\nx\nx\n", list{replace("f", 2, "x\nx", "y")}, "x\ny\n"},
-		"lines are the disk's":       {"a\nx\nx\n", list{replace("f", 1, "a", "b\nx\nx"), replace("f", 3, "x", "y")}, "b\nx\nx\nx\ny\n"},
-		"swap":                       {"a\nb\n", list{replace("f", 0, "b", "a"), replace("f", 0, "a", "b")}, "b\na\n"},
-		"adjacent":                   {"a(\n", list{replace("f", 0, "a", "1"), replace("f", 0, "(", "2")}, "12\n"},
-		"long lines":                 {long + "x" + long + "\n" + long + "x" + long, list{replace("f", 2, "x", "y")}, long + "x" + long + "\n" + long + "y" + long},
-		"CRLF":                       {"a\r\nb\r\n", list{replace("f", 1, "a\nb", "a\nx\nb")}, "a\r\nx\r\nb\r\n"},
-		"CRLF quoted":                {"a\r\nb\r\n", list{replace("f", 1, "a\r\nb", "x\r\ny")}, "x\r\ny\r\n"},
-		"CRLF offered to LF":         {"a\n", list{replace("f", 1, "a", "x\r\ny")}, "x\ny\n"},
-		"CRLF after the last line":   {"a\r\nb", list{replace("f", 2, "b", "b\nc")}, "a\r\nb\r\nc"},
-		"mixed lines keep their own": {"a\r\nb\nc\r\nd\n", list{replace("f", 1, "a\nb\nc\nd\n", "new\na\nb\nC\nd\n")}, "new\r\na\r\nb\nC\r\nd\n"},
-		"lone CR":                    {"a\rb\n", list{replace("f", 1, "b", "c")}, "a\rc\n"},
-		"CR only":                    {"a\rb\rb\r", list{replace("f", 3, "b\n", "c\nd")}, "a\rb\rc\rd\r"},
-		"BOM":                        {bom + "a\n", list{replace("f", 1, "a\n", "b\n")}, bom + "b\n"},
-		"BOM quoted":                 {bom + "a\n", list{replace("f", 1, bom+"a", bom+"b")}, bom + "b\n"},
-		"BOM alone":                  {bom, list{replace("f", 0, "", "a\n")}, bom + "a\n"},
-		"final newline stays":        {"a\r\n", list{replace("f", 1, "a\n", "b")}, "b\r\n"},
-		"final newline stays, cut":   {"a;\n", list{replace("f", 1, ";\n", "")}, "a\n"},
-		"final newline stays, pair":  {"a\nb\n", list{replace("f", 1, "a\n", "c"), replace("f", 2, "b\n", "")}, "c\n"},
-		"none is added":              {"a", list{replace("f", 1, "a", "b\n")}, "b"},
-		"none is laid bare":          {"a\r\nb", list{replace("f", 2, "b", "")}, "a"},
-		"none is laid bare, pair":    {"a\nb", list{replace("f", 1, "a\n", "c\n"), replace("f", 2, "b", "")}, "c"},
-		"absent newline quoted":      {"a\nb", list{replace("f", 2, "b\n", "c\n")}, "a\nc"},
-		"exact match preferred":      {"x\nx", list{replace("f", 0, "x\n", "y\n")}, "y\nx"},
-		"fill an empty file":         {"", list{replace("f", 0, "", "a\r\n")}, "a\r\n"},
-		"empty a file":               {"a\n", list{replace("f", 1, "a\n", "")}, ""},
-		"text like a patch":          {"-- a/f\n", list{replace("f", 1, "-- a/f", "++ b/f\n\\ No newline")}, "++ b/f\n\\ No newline\n"},
+		"wrong startLine":           {"a\nb\n", list{replace("f", 9, "b", "c")}, "a\nc\n"},
+		"startLine settles":         {"x\nx\nx\n", list{replace("f", 2, "x", "y")}, "x\ny\nx\n"},
+		"startLine settles overlap": {"x\nx\nx\n", list{replace("f", 2, "x\nx", "y")}, "x\ny\n"},
+		"lines are the disk's": {"a\nx\nx\n",
+			list{replace("f", 1, "a", "b\nx\nx"), replace("f", 3, "x", "y")}, "b\nx\nx\nx\ny\n"},
+		"swap":     {"a\nb\n", list{replace("f", 0, "b", "a"), replace("f", 0, "a", "b")}, "b\na\n"},
+		"adjacent": {"a(\n", list{replace("f", 0, "a", "1"), replace("f", 0, "(", "2")}, "12\n"},
+		"long lines": {long + "x" + long + "\n" + long + "x" + long,
+			list{replace("f", 2, "x", "y")}, long + "x" + long + "\n" + long + "y" + long},
+		"CRLF":                     {"a\r\nb\r\n", list{replace("f", 1, "a\nb", "a\nx\nb")}, "a\r\nx\r\nb\r\n"},
+		"CRLF quoted":              {"a\r\nb\r\n", list{replace("f", 1, "a\r\nb", "x\r\ny")}, "x\r\ny\r\n"},
+		"CRLF offered to LF":       {"a\n", list{replace("f", 1, "a", "x\r\ny")}, "x\ny\n"},
+		"CRLF after the last line": {"a\r\nb", list{replace("f", 2, "b", "b\nc")}, "a\r\nb\r\nc"},
+		"mixed lines keep their own": {"a\r\nb\nc\r\nd\n",
+			list{replace("f", 1, "a\nb\nc\nd\n", "new\na\nb\nC\nd\n")}, "new\r\na\r\nb\nC\r\nd\n"},
+		"lone CR":                   {"a\rb\n", list{replace("f", 1, "b", "c")}, "a\rc\n"},
+		"CR only":                   {"a\rb\rb\r", list{replace("f", 3, "b\n", "c\nd")}, "a\rb\rc\rd\r"},
+		"BOM":                       {bom + "a\n", list{replace("f", 1, "a\n", "b\n")}, bom + "b\n"},
+		"BOM quoted":                {bom + "a\n", list{replace("f", 1, bom+"a", bom+"b")}, bom + "b\n"},
+		"BOM alone":                 {bom, list{replace("f", 0, "", "a\n")}, bom + "a\n"},
+		"final newline stays":       {"a\r\n", list{replace("f", 1, "a\n", "b")}, "b\r\n"},
+		"final newline stays, cut":  {"a;\n", list{replace("f", 1, ";\n", "")}, "a\n"},
+		"final newline stays, pair": {"a\nb\n", list{replace("f", 1, "a\n", "c"), replace("f", 2, "b\n", "")}, "c\n"},
+		"none is added":             {"a", list{replace("f", 1, "a", "b\n")}, "b"},
+		"none is laid bare":         {"a\r\nb", list{replace("f", 2, "b", "")}, "a"},
+		"none is laid bare, pair":   {"a\nb", list{replace("f", 1, "a\n", "c\n"), replace("f", 2, "b", "")}, "c"},
+		"absent newline quoted":     {"a\nb", list{replace("f", 2, "b\n", "c\n")}, "a\nc"},
+		"exact match preferred":     {"x\nx", list{replace("f", 0, "x\n", "y\n")}, "y\nx"},
+		"fill an empty file":        {"", list{replace("f", 0, "", "a\r\n")}, "a\r\n"},
+		"empty a file":              {"a\n", list{replace("f", 1, "a\n", "")}, ""},
+		"text like a patch": {"-- a/f\n",
+			list{replace("f", 1, "-- a/f", "++ b/f\n\\ No newline")}, "++ b/f\n\\ No newline\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -96,20 +100,23 @@ func TestResult(t *testing.T) {
 	result, _ := w.check(t, replace("./f", 11, "x", "y"), remove("old", "gone"), first, create("d/new", "hi"))
 	first.File, first.StartLine = "f", 1
 	assert.Equal(t, edits.Result{
-		Edits:    list{first, replace("f", 9, "8\n9\nten\nx\n", "8\n9\nten\ny\n"), remove("old", ""), create("d/new", "hi")},
+		Edits: list{first, replace("f", 9, "8\n9\nten\nx\n", "8\n9\nten\ny\n"),
+			remove("old", ""), create("d/new", "hi")},
 		Rejected: []schema.RejectedEdit{},
 		Patch: "diff --git a/f b/f\n--- a/f\n+++ b/f\n" +
 			"@@ -1,4 +1,5 @@\n one\n+more\n x\n 3\n 4\n" +
 			"@@ -8,4 +9,4 @@\n 8\n 9\n ten\n-x\n+y\n" +
 			"diff --git a/old b/old\ndeleted file mode 100644\n--- a/old\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-gone\r\n" +
-			"diff --git a/d/new b/d/new\nnew file mode 100644\n--- /dev/null\n+++ b/d/new\n@@ -0,0 +1,1 @@\n+hi\n\\ No newline at end of file\n",
+			"diff --git a/d/new b/d/new\nnew file mode 100644\n--- /dev/null\n+++ b/d/new\n" +
+			"@@ -0,0 +1,1 @@\n+hi\n\\ No newline at end of file\n",
 	}, result, "the result")
 
 }
 
 func TestNoEdits(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, edits.Result{Edits: list{}, Rejected: []schema.RejectedEdit{}}, newWorkspace(t, top, nil).verify(t), "the result")
+	want := edits.Result{Edits: list{}, Rejected: []schema.RejectedEdit{}}
+	assert.Equal(t, want, newWorkspace(t, top, nil).verify(t))
 }
 
 func TestNamesAndPlaces(t *testing.T) {
@@ -123,7 +130,8 @@ func TestNamesAndPlaces(t *testing.T) {
 	for _, name := range names {
 		before["edit/"+name], before["delete/"+name], before["delete empty/"+name] = "a\n", "a\n", ""
 		want["edit/"+name], want[name], want["empty/"+name] = "b\n", "c\n", ""
-		proposed = append(proposed, replace("edit/"+name, 1, "a", "b"), create("./"+name, "c\n"), create("empty/"+name, ""),
+		proposed = append(proposed, replace("edit/"+name, 1, "a", "b"), create("./"+name, "c\n"),
+			create("empty/"+name, ""),
 			remove("delete/"+name, ""), remove("delete empty/"+name, ""))
 	}
 	for _, at := range places {
@@ -185,22 +193,24 @@ func TestRejections(t *testing.T) {
 		"create over new dir":    {create("new", "b"), "conflicts"},
 		"delete edited":          {remove("f", ""), "conflicts"},
 		"delete a part":          {remove("dir/f", "b"), "removes the whole file"},
-		"delete with newCode":    {schema.Edit{Action: schema.Delete, File: "open", NewCode: "b"}, "removes the whole file"},
-		"delete a directory":     {remove("dir", ""), "is a directory"},
-		"not UTF-8":              {replace("latin1", 1, "caf", "b"), "not UTF-8"},
-		"binary":                 {remove("binary", ""), "binary"},
-		"NUL in newCode":         {create("n", "a\x00"), "NUL"},
-		"newCode too large":      {create("n", strings.Repeat("a", maxFileBytes+1)), "larger than"},
-		"unknown action":         {schema.Edit{Action: "rename", File: "f", Description: "kept"}, `"rename" is unknown`},
-		"outside":                {create("../n", "a"), "outside"},
-		"denied":                 {replace("secret", 1, "a", "b"), "denied"},
-		"denied and missing":     {create("dir/secret", "a"), "denied"},
-		"no name":                {create("", "a"), "does not name a file"},
-		"the directory itself":   {create("dir/..", "a"), "does not name a file"},
-		"trailing slash":         {create("n/", "a"), "does not name a file"},
-		"NUL in the name":        {create("n/a\x00", "a"), "does not name a file"},
-		"long name":              {create("n/"+strings.Repeat("a", 256), "a"), "longer than"},
-		"long path":              {create(strings.Repeat("a/", 600)+"a", "a"), "longer than"},
+		"delete with newCode": {schema.Edit{Action: schema.Delete, File: "open", NewCode: "b"},
+			"removes the whole file"},
+		"delete a directory": {remove("dir", ""), "is a directory"},
+		"not UTF-8":          {replace("latin1", 1, "caf", "b"), "not UTF-8"},
+		"binary":             {remove("binary", ""), "binary"},
+		"NUL in newCode":     {create("n", "a\x00"), "NUL"},
+		"newCode too large":  {create("n", strings.Repeat("a", maxFileBytes+1)), "larger than"},
+		"unknown action": {schema.Edit{Action: "rename", File: "f", Description: "kept"},
+			`"rename" is unknown`},
+		"outside":              {create("../n", "a"), "outside"},
+		"denied":               {replace("secret", 1, "a", "b"), "denied"},
+		"denied and missing":   {create("dir/secret", "a"), "denied"},
+		"no name":              {create("", "a"), "does not name a file"},
+		"the directory itself": {create("dir/..", "a"), "does not name a file"},
+		"trailing slash":       {create("n/", "a"), "does not name a file"},
+		"NUL in the name":      {create("n/a\x00", "a"), "does not name a file"},
+		"long name":            {create("n/"+strings.Repeat("a", 256), "a"), "longer than"},
+		"long path":            {create(strings.Repeat("a/", 600)+"a", "a"), "longer than"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -214,12 +224,14 @@ func TestGitDirectory(t *testing.T) {
 	t.Parallel()
 	needsUnix(t)
 	w := newWorkspace(t, top, nil)
-	for _, name := range []string{".git/config", ".GIT/x", "a/b/.Git/x", "a/.git", "a/../.git/x", "GIT~1/x", ".git. ./x", ".git:s/x", `a\.git\x`, ".g\u200cit/x"} {
+	for _, name := range []string{".git/config", ".GIT/x", "a/b/.Git/x", "a/.git", "a/../.git/x",
+		"GIT~1/x", ".git. ./x", ".git:s/x", `a\.git\x`, ".g\u200cit/x"} {
 		edit := create(name, "a")
 		onlyRejected(t, w.verify(t, edit), edit, "inside .git")
 	}
 	edit := create("x", "a")
-	onlyRejected(t, newWorkspace(t, place{repository: true, prefix: ".git/hooks/"}, nil).verify(t, edit), edit, "inside .git")
+	w = newWorkspace(t, place{repository: true, prefix: ".git/hooks/"}, nil)
+	onlyRejected(t, w.verify(t, edit), edit, "inside .git")
 }
 
 func TestLinks(t *testing.T) {
@@ -229,7 +241,8 @@ func TestLinks(t *testing.T) {
 	assert.NoError(t, os.Symlink("dir/f", w.path("file")))
 	assert.NoError(t, os.Symlink("dir", w.path("through")))
 	assert.NoError(t, os.Symlink("nowhere", w.path("dangling")))
-	for _, edit := range (list{replace("file", 1, "a", "b"), remove("file", ""), replace("through/f", 1, "a", "b"), create("through/g", "a"), create("dangling", "a")}) {
+	for _, edit := range (list{replace("file", 1, "a", "b"), remove("file", ""), replace("through/f", 1, "a", "b"),
+		create("through/g", "a"), create("dangling", "a")}) {
 		onlyRejected(t, w.verify(t, edit), edit, "symbolic link")
 	}
 	assert.NoError(t, os.Link(w.path("dir/f"), w.path("hard")))

@@ -48,7 +48,8 @@ func TestForgiven(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			result, after := newWorkspace(t, top, files{"f": c.before}).check(t, replace("f", c.line, c.oldCode, c.newCode))
+			result, after := newWorkspace(t, top, files{"f": c.before}).
+				check(t, replace("f", c.line, c.oldCode, c.newCode))
 			noneRejected(t, result)
 			assert.Equal(t, c.want, after["f"])
 		})
@@ -120,7 +121,8 @@ func TestPathsFromADiff(t *testing.T) {
 
 	w := newWorkspace(t, top, files{"f": "a\n", "a/other": ""})
 	for reason, edit := range map[string]list{
-		"may mean": {create("b/new", "c")}, "already exists": {create("b/f", "c")}, "does not exist": {remove("a/f", "")},
+		"may mean": {create("b/new", "c")}, "already exists": {create("b/f", "c")},
+		"does not exist": {remove("a/f", "")},
 	} {
 		onlyRejected(t, w.verify(t, edit...), edit[0], reason)
 	}

@@ -89,7 +89,7 @@ func pieces(lines ...string) []string {
 		body := strings.TrimRightFunc(strings.TrimSuffix(line, "\n"), match.IsBlank)
 		start, inWord := 0, false
 		for at, r := range body {
-			if at > 0 && !unicode.IsMark(r) && !(inWord && match.IsWord(r)) {
+			if at > 0 && !unicode.IsMark(r) && (!inWord || !match.IsWord(r)) {
 				all, start = append(all, body[start:at]), at
 			}
 			if !unicode.IsMark(r) {

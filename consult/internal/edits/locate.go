@@ -16,8 +16,8 @@ const rivalLines = 3
 var (
 	errAbsent = errors.New("oldCode was not found in the file, or only inside a longer word, number or operator; " +
 		"quote whole lines exactly as they are")
-	errAmbiguous = errors.New("oldCode is ambiguous: it occurs more than once, and startLine does not single one out; " +
-		"give the line where it starts, or quote more")
+	errAmbiguous = errors.New("oldCode is ambiguous: it occurs more than once, and startLine does not single one " +
+		"out; give the line where it starts, or quote more")
 	errChanged = errors.New("the file changed during the call, and oldCode is ambiguous without its line numbers; " +
 		"ask again")
 )

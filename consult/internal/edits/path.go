@@ -47,7 +47,8 @@ func (v verifier) fileOf(edit schema.Edit) (string, error) {
 	case v.exists(bare), creates && path.Dir(bare) != "." && v.exists(path.Dir(bare)):
 		return bare, nil
 	case creates && (side == "b" || path.Dir(bare) == "."):
-		return "", fmt.Errorf("the path may mean %q, or a new directory %s; write ./%s for the second", bare, side, name)
+		return "", fmt.Errorf("the path may mean %q, or a new directory %s; write ./%s for the second",
+			bare, side, name)
 	}
 	return name, nil
 }
@@ -61,7 +62,7 @@ func (v verifier) clean(spelling string) (string, error) {
 		spelling = v.abs(spelling)
 	}
 	tooLong := func(part string) bool { return len(part) > maxPartBytes }
-	if len(spelling) > len(v.Dir)+4*maxPathBytes {
+	if len(spelling) > len(v.Dir)+2*maxPathBytes {
 		return "", errLongName
 	}
 	abs := v.files.Policy().Abs(spelling)

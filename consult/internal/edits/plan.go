@@ -20,8 +20,8 @@ var (
 	errRepeated   = errors.New("the edit conflicts with an earlier one of the same action and path; keep one of them")
 	errDeleteKept = errors.New("the delete conflicts with another edit that keeps the file; " +
 		"either delete it, or change it with replace")
-	errDeletePartial = errors.New("delete removes the whole file, but oldCode is not its whole text or newCode is set; " +
-		"remove text with a replace whose newCode is empty")
+	errDeletePartial = errors.New("delete removes the whole file, but oldCode is not its whole text or newCode is " +
+		"set; remove text with a replace whose newCode is empty")
 	errDeleteChanged = errors.New("the file changed during the call, so it is not deleted; ask again")
 	errBinary        = errors.New("is binary or not UTF-8")
 	errMask          = errors.New("the edit holds " + access.Redacted + ", which may stand for a key; " +

@@ -109,7 +109,8 @@ func TestArbitraryEditsMatchGitApply(t *testing.T) {
 				for range 5 {
 					start := random.IntN(len(runes) + 1)
 					end := min(len(runes), start+1+random.IntN(4))
-					proposed = append(proposed, replace(name, 1+strings.Count(string(runes[:start]), "\n"), string(runes[start:end]), text(3)))
+					line := 1 + strings.Count(string(runes[:start]), "\n")
+					proposed = append(proposed, replace(name, line, string(runes[start:end]), text(3)))
 				}
 			}
 			result, after := newWorkspace(t, at, before).check(t, proposed...)
@@ -138,8 +139,11 @@ func FuzzVerify(f *testing.F) {
 	f.Add(bom+"a\n\nb", "a\n", "c\n\n", uint8(0), "b", "", uint8(0), ".GIT/x", uint8(2))
 	f.Add("", "", "a", uint8(0), "", "b", uint8(0), "f/g", uint8(3))
 	f.Add("a\n\n", "a\n", "b", uint8(1), "\n", "", uint8(2), "./f", uint8(7))
-	f.Fuzz(func(t *testing.T, text, old1, new1 string, line1 uint8, old2, new2 string, line2 uint8, name string, choice uint8) {
-		third := schema.Edit{Action: []schema.Action{schema.Create, schema.Replace, schema.Delete}[choice/3%3], File: name, NewCode: new1}
+	f.Fuzz(func(t *testing.T, text, old1, new1 string, line1 uint8, old2, new2 string, line2 uint8,
+		name string, choice uint8,
+	) {
+		action := []schema.Action{schema.Create, schema.Replace, schema.Delete}[choice/3%3]
+		third := schema.Edit{Action: action, File: name, NewCode: new1}
 		result, after := newWorkspace(t, places[choice%3], files{"f": text}).
 			check(t, replace("f", int(line1), old1, new1), replace("f", int(line2), old2, new2), third)
 		assert.Equal(t, 3, len(result.Edits)+len(result.Rejected), "the edits accounted for")

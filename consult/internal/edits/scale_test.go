@@ -70,7 +70,7 @@ func TestJoinedEditsKeepTheirDescriptions(t *testing.T) {
 	}
 	proposed[99].Description = "Remove the last."
 	result := newWorkspace(t, top, files{"f": strings.Repeat(line, 1000)}).verify(t, proposed...)
-	assert.Equal(t, "Remove a line.\nRemove the last.", result.Edits[len(result.Edits)-1].Description, "the description")
+	assert.Equal(t, "Remove a line.\nRemove the last.", result.Edits[len(result.Edits)-1].Description)
 }
 
 func BenchmarkVerify(b *testing.B) {

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 const (
@@ -25,7 +26,7 @@ func (t *Text) All(quote string) []Place {
 	if bare == "" {
 		return nil
 	}
-	indent := quote[:strings.Index(quote, bare)]
+	indent := quote[:len(quote)-len(strings.TrimLeftFunc(quote, unicode.IsSpace))]
 	indented := indent[strings.LastIndexByte(indent, '\n')+1:] + bare
 	places := t.every(bare, Reflowed)
 	if len(places) == 0 {

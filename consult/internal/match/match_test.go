@@ -18,13 +18,13 @@ func TestSplits(t *testing.T) {
 	// The caret marks the offset.
 	for want, texts := range map[bool][]string{
 		true: {
-			"10^0", "10^.5", "10.^5", "0.^5", ".^5", "1e-^5", "caf^é", "cafe^\u0301", "имя^рек", "変数^名 = 1", "a^_b", "$^x",
+			"10^0", "10^.5", "10.^5", "0.^5", ".^5", "1e-^5", "caf^é", "cafe^\u0301", "имя^рек", "変数^名 = 1",
 			"background-^color", "font^-size", "--^force", "<^=", "=^=", "!^=", "a >^> 2", "+^+", "-^>", ":^=", "&^&",
-			"  ^  x", "\t^\tx", "👩^\u200d💻",
+			"a^_b", "$^x", "  ^  x", "\t^\tx", "👩^\u200d💻",
 		},
 		false: {
-			"^a", "a^", "a^ b", "a ^b", "a^.b", "a.^b", "f^(", "(^x", "x^-", "x = -^y", "10^.", "1..^5", "x=^-1", "<a>^<b>",
-			"List<List<T>^>", "\n^  x", "  ^x", `\n^word`, "これは^文です。", ")^)",
+			"^a", "a^", "a^ b", "a ^b", "a^.b", "a.^b", "f^(", "(^x", "x^-", "x = -^y", "10^.", "1..^5", "x=^-1",
+			"<a>^<b>", "List<List<T>^>", "\n^  x", "  ^x", `\n^word`, "これは^文です。", ")^)",
 		},
 	} {
 		for _, text := range texts {
@@ -155,10 +155,11 @@ func TestIndexFindsTheSameBeforeAndAfterItIsBuilt(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "b", "\n", "aaaaaaaaaaaa", "x = compute(1)\n"}
-	var text string
+	var built strings.Builder
 	for range 500 {
-		text += pieces[random.IntN(len(pieces))]
+		built.WriteString(pieces[random.IntN(len(pieces))])
 	}
+	text := built.String()
 	index := match.NewIndex(text)
 	for range 200 {
 		start := random.IntN(len(text))

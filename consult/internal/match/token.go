@@ -31,7 +31,8 @@ func Splits(text string, at int) bool {
 	case IsWord(left) && IsWord(right):
 		// The letter of an escape such as \n is not a part of the word after it.
 		escape := farLeft == '\\' && strings.ContainsRune("nrt", left)
-		return !escape && !((unspaced(left) || unspaced(right)) && inClause(text[at:]))
+		prose := (unspaced(left) || unspaced(right)) && inClause(text[at:])
+		return !escape && !prose
 	case left == '-' && IsWord(right):
 		return IsWord(farLeft) || farLeft == '-'
 	case right == '-' && IsWord(left):
