@@ -73,6 +73,6 @@ func noneApplies(summary string, rejected []schema.RejectedEdit) error {
 	for _, edit := range rejected[:min(len(rejected), listed)] {
 		fmt.Fprintf(&reasons, "\n- %.300q: %s", edit.File, edit.Reason)
 	}
-	return schema.Failf(schema.BadAnswer, "none of Codex's %d edits applies.%s\nIts summary: %.1000s",
-		len(rejected), reasons.String(), summary).WithFix("Ask again, and attach the files with %s", schema.FieldFiles)
+	return schema.Failf(schema.BadAnswer, "none of Codex's %d edits applies. Its summary was %.1000q.%s",
+		len(rejected), summary, reasons.String()).WithFix("Ask again, and attach the files with %s", schema.FieldFiles)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 )
@@ -27,11 +26,13 @@ var (
 // app/[id]/*.tsx means what it seems to. The pattern is empty if the rest is no glob.
 func (l *loader) splitGlob(ctx context.Context, path string) (dir, pattern string) {
 	for _, step := range slices.Backward(slices.Collect(paths.Ancestors(path))) {
-		if _, err := l.files.Read(ctx, step, 0); errors.Is(err, snapshot.ErrDirectory) {
-			dir = step
-		} else if !access.Refused(err) {
+		if l.policy.Check(step) != nil {
+			continue
+		}
+		if _, err := l.files.Read(ctx, step, 0); !errors.Is(err, snapshot.ErrDirectory) {
 			break
 		}
+		dir = step
 	}
 	if pattern = paths.Rel(dir, path); dir == "" || !strings.ContainsAny(pattern, "*?[{") {
 		return path, ""
