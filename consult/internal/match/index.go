@@ -7,7 +7,7 @@ import (
 
 const (
 	// scansPerIndex is about how many scans of a text cost as much as indexing it.
-	scansPerIndex = 128
+	scansPerIndex = 48
 	// startBytes is how much of a pattern [Scan] skips ahead to.
 	startBytes = 32
 )
