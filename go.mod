@@ -4,7 +4,6 @@ go 1.26.0
 
 require (
 	github.com/alecthomas/assert/v2 v2.11.0
-	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/google/go-cmp v0.7.0
 	github.com/google/jsonschema-go v0.4.3
