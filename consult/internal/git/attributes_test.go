@@ -39,7 +39,8 @@ func TestAttributesAgreeWithGit(t *testing.T) {
 	attributes := attributesOf(files)
 	attributes.Info, attributes.User = files[".git/info/attributes"], files["user"]
 	out := repo.Git(slices.Concat([]string{"-c", "core.attributesFile=" + repo.Path("user")}, args, []string{
-		"--", "a.go", "c.go", "1.go", "*.go", "s p.go", "é.go", "ago", "d/a.go", "d/b.go", "d/e/a.go", "x/d/a.go", "e/a.go",
+		"--", "a.go", "c.go", "1.go", "*.go", "s p.go", "é.go", "ago",
+		"d/a.go", "d/b.go", "d/e/a.go", "x/d/a.go", "e/a.go",
 	})...)
 	for fields := range slices.Chunk(records(out), 3) {
 		name, attribute := fields[0], fields[1]
@@ -69,7 +70,8 @@ func FuzzAttributes(f *testing.F) {
 }
 
 func FuzzParseBlame(f *testing.F) {
-	f.Add("ab 1 1 2\nauthor A\nauthor-time 9\nauthor-tz +0100\nfilename \"\\303\\251\"\nab 5 3 999999999999\nfilename x\n")
+	f.Add("ab 1 1 2\nauthor A\nauthor-time 9\nauthor-tz +0100\nfilename \"\\303\\251\"\n" +
+		"ab 5 3 999999999999\nfilename x\n")
 	f.Fuzz(func(t *testing.T, output string) {
 		for n := range parseBlame(output, 9) {
 			assert.True(t, 1 <= n && n <= 9)

@@ -46,7 +46,8 @@ type LogEntry struct {
 func (r *Repo) Log(ctx context.Context, h History, visit func(LogEntry) (more bool)) error {
 	args := []string{
 		"log", "-z", "--format=%H%x00%P%x00%D%x00%an <%ae>%x00%ad%x00%B", "--date=iso", "--encoding=UTF-8",
-		"--decorate=short", "--decorate-refs=refs/heads/", "--decorate-refs=refs/tags/", "--decorate-refs=refs/remotes/",
+		"--decorate=short",
+		"--decorate-refs=refs/heads/", "--decorate-refs=refs/tags/", "--decorate-refs=refs/remotes/",
 		"--no-color", "--no-show-signature", "--no-notes", "--no-use-mailmap", "--no-follow",
 		"--no-ext-diff", "--no-textconv", "--no-relative", "--no-renames", "--root",
 	}

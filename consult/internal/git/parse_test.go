@@ -11,7 +11,10 @@ import (
 
 func TestMalformedOutputIsAnError(t *testing.T) {
 	t.Parallel()
-	for _, output := range []string{"garbage\x00", "\x00", ":100644 100644 a b M\x00", ":100644 100644 a b R90\x00old\x00", "1 .M\x00", "2 R. x\x00"} {
+	for _, output := range []string{
+		"garbage\x00", "\x00", ":100644 100644 a b M\x00", ":100644 100644 a b R90\x00old\x00",
+		"1 .M\x00", "2 R. x\x00",
+	} {
 		if entries, err := parseRaw(output); err == nil {
 			t.Errorf("parseRaw(%q) = %v", output, entries)
 		}
@@ -54,7 +57,8 @@ func FuzzParse(f *testing.F) {
 
 		r := bufio.NewReader(strings.NewReader(fmt.Sprintf("ab blob %d\n%s\nx missing\n", len(text), text)))
 		object, err := readObject(r, limit, nil)
-		equal(Object{ID: "ab", Type: "blob", Data: []byte(text[:min(limit, len(text))]), Cut: len(text) > limit}, object, err)
+		equal(Object{ID: "ab", Type: "blob", Data: []byte(text[:min(limit, len(text))]), Cut: len(text) > limit},
+			object, err)
 		object, err = readObject(r, limit, nil)
 		equal(Object{}, object, err)
 
@@ -62,7 +66,8 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		entries, err := parseRaw(":100644 100755 a b R90\x00old\x00" + text + "\x00")
-		equal([]Entry{{Path: text, Old: Version{"old", Regular, "a"}, New: Version{text, Executable, "b"}}}, entries, err)
+		equal([]Entry{{Path: text, Old: Version{"old", Regular, "a"}, New: Version{text, Executable, "b"}}},
+			entries, err)
 		entries, err = parseStatus("1 MT N... 100644 100644 120000 a b " + text + "\x00")
 		equal([]Entry{{Path: text, Old: Version{text, Regular, "b"}, New: Version{text, Symlink, ""}}}, entries, err)
 	})

@@ -113,7 +113,7 @@ func sequence(parts []facts) facts {
 		switch {
 		case part.exact == nil:
 			run, whole = []string{""}, false
-		case len(run)*len(part.exact) > max(maxVariants, len(run), len(part.exact)):
+		case len(run)*len(part.exact) > max(maxVariants, len(run), len(part.exact)), len(run[0]) > 4*maxLiteral:
 			run, whole = part.exact, false
 		default:
 			var longer []string

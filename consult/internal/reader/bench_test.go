@@ -67,7 +67,8 @@ func compare(b *testing.B, repo *ct.Repo, version snapshot.Version, arguments, p
 		command := proc.Command{Path: program, Args: args, Dir: repo.Dir, Env: ct.GitEnv(), Stdout: io.Discard}
 		_, err := command.Run(b.Context())
 		theirs = append(theirs, time.Since(began))
-		assert.Equal(b, err == nil, strings.Contains(got, ".go:"), "both find something or neither: %v, %.200s", err, got)
+		assert.Equal(b, err == nil, strings.Contains(got, ".go:"),
+			"both find something or neither: %v, %.200s", err, got)
 	}
 	median := func(times []time.Duration) float64 {
 		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()

@@ -17,7 +17,9 @@ import (
 // change: what is uncommitted, what is staged, or the commit.
 func (h *history) diff(ctx context.Context) error {
 	to := h.files.Version()
-	revisions := slices.DeleteFunc(slices.Clone(h.Revs), func(r string) bool { return r == "--cached" || r == "--staged" })
+	// These two words are the only way that a model knows to ask for what is staged. They never reach git.
+	staged := func(word string) bool { return word == "--cached" || word == "--staged" }
+	revisions := slices.DeleteFunc(slices.Clone(h.Revs), staged)
 	if len(revisions) < len(h.Revs) && to == snapshot.Disk {
 		to = snapshot.Index
 	}

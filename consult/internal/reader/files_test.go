@@ -23,7 +23,8 @@ func TestReadFile(t *testing.T) {
 		`{"path":"d/a é","start":-1}`:                        "3|three\n",
 		`{"path":"d/a é","rev":"main"}`:                      "1|old\n",
 		`{"path":"empty"}`:                                   "[The file is empty.]\n",
-		`{"path":"latin"}`:                                   "1|caf\uFFFD\n[The file is not valid UTF-8, so some characters show as \uFFFD.]\n",
+		`{"path":"latin"}`: "1|caf\uFFFD\n" +
+			"[The file is not valid UTF-8, so some characters show as \uFFFD.]\n",
 	})
 	c.wantErrors("read_file", map[string]string{
 		`{}`: "path is required", `{"file":"a"}`: `"file" is not an argument: read_file takes an object with end, path`,
@@ -51,7 +52,8 @@ func TestALongFileComesInPieces(t *testing.T) {
 	}
 	assert.Equal(t, whole, got)
 
-	ct.Contains(t, c.use("read_file", `{"path":"long"}`), "é[redacted] [line clipped: 10000 more bytes]", "read it alone")
+	ct.Contains(t, c.use("read_file", `{"path":"long"}`),
+		"é[redacted] [line clipped: 10000 more bytes]", "read it alone")
 	assert.Equal(t, "2|"+strings.Replace(long, codexKey, "[redacted]", 1)+"\n",
 		c.use("read_file", `{"path":"long","start":2,"end":2}`))
 }
@@ -94,13 +96,15 @@ func TestSearch(t *testing.T) {
 		c.wantErrors("rg", map[string]string{
 			`{"pattern":"find("}`: "set fixed", `{"pattern":"(?<=a)b"}`: "no look-around",
 			`{"pattern":"a\\nb"}`: "cannot span lines", `{"pattern":"a","globs":["["]}`: "is not a glob",
-			`{"pattern":"a","paths":["ghost"]}`: "ghost does not exist", `{"pattern":"a","paths":["private"]}`: "denied",
+			`{"pattern":"a","paths":["ghost"]}`:   "ghost does not exist",
+			`{"pattern":"a","paths":["private"]}`: "denied",
 			`{"pattern":"find","paths":[".env"]}`: ".env ", `{"pattern":"a","paths":["/"]}`: "outside the project",
 		})
 	}
 	c := serveAt(t, repo, snapshot.Disk)
 	c.want("rg", map[string]string{
-		`{"pattern":"ghost"}`: "[No matches.]\n[Skipped since git ignores them, unless paths names them: deps.]\n",
+		`{"pattern":"ghost"}`: "[No matches.]\n" +
+			"[What git ignores was skipped. To include dependencies, name their directory in paths.]\n",
 	})
 	c.use("rg", `{"pattern":"find","limit":3}`)
 	assert.Equal(t, []string{repo.Path("main.go"), repo.Path("src/lib.go")}, c.FilesRead())
@@ -155,6 +159,7 @@ func TestFromASubdirectoryAndInAnotherRoot(t *testing.T) {
 		assert.Equal(t, fmt.Sprintf("../lib.go:1:find\n\"%[1]s/line\\nbreak\":1:find\n%[1]s/o.go:1:find\n", other.Dir),
 			c.use("rg", `{"pattern":"find","paths":["../lib.go",`+ct.JSON(other.Dir)+`]}`))
 		assert.Equal(t, "find\nfind\n", c.use("git", `{"command":"show","revs":["HEAD:src/lib.go","HEAD:./app.ts"]}`))
-		ct.Contains(t, c.use("git", `{"command":"log","paths":`+ct.JSON(other.Dir)+`}`), "not in the project's repository")
+		ct.Contains(t, c.use("git", `{"command":"log","paths":`+ct.JSON(other.Dir)+`}`),
+			"not in the project's repository")
 	}
 }

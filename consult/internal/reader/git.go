@@ -17,7 +17,8 @@ func gitTool() tool {
 			"limit is 20 commits by default for log, else lines. start is the first line of output to show.",
 		properties: `"command":{"type":"string","enum":["log","show","diff","blame","status"]},` +
 			`"revs":{"type":"array","items":{"type":"string"}},"paths":{"type":"array","items":{"type":"string"}},` +
-			`"stat":{"type":"boolean"},"search":{"type":"string"},"limit":{"type":"integer"},"start":{"type":"integer"}`,
+			`"stat":{"type":"boolean"},"search":{"type":"string"},"limit":{"type":"integer"},` +
+			`"start":{"type":"integer"}`,
 		required: "command",
 		run:      useGit,
 	}

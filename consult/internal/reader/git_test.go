@@ -75,8 +75,9 @@ func TestGitPrintsAsGitDoes(t *testing.T) {
 	assert.Equal(t, "00000000 (Not Committed Yet 1) working\n", c.use("git", `{"command":"blame","paths":"d/added"}`))
 	c.wantErrors("git", map[string]string{
 		`{"command":"push"}`: "must be log, show", `{"command":"blame"}`: "one file in paths",
-		`{"command":"show","revs":["ghost"]}`: "names no commit", `{"command":"show","revs":["a..b"]}`: "use log or diff",
-		`{"command":"diff","search":"x"}`: "only with log", `{"command":"diff","paths":["*.go"]}`: "is a pattern",
+		`{"command":"show","revs":["ghost"]}`: "names no commit",
+		`{"command":"show","revs":["a..b"]}`:  "use log or diff",
+		`{"command":"diff","search":"x"}`:     "only with log", `{"command":"diff","paths":["*.go"]}`: "is a pattern",
 		`{"command":"blame","paths":["u/untracked"]}`: "no such path",
 	})
 }
@@ -119,8 +120,12 @@ func TestAReviewSeesOnlyItsVersion(t *testing.T) {
 	write(repo, files{"a": "working\n", "untracked": "working\n"})
 
 	for version, want := range map[snapshot.Version]struct{ text, diff, status, log, blame string }{
-		snapshot.Index:             {"staged", "-later\n+staged\n", "## main\nM  a\n", "Later", "Not Committed Yet 1) staged"},
-		snapshot.Version(reviewed): {"reviewed", "-first\n+reviewed\n", "HEAD is " + reviewed, "Reviewed", reviewed[:8]},
+		snapshot.Index: {
+			"staged", "-later\n+staged\n", "## main\nM  a\n", "Later", "Not Committed Yet 1) staged",
+		},
+		snapshot.Version(reviewed): {
+			"reviewed", "-first\n+reviewed\n", "HEAD is " + reviewed, "Reviewed", reviewed[:8],
+		},
 	} {
 		c := serveAt(t, repo, version)
 		assert.Equal(t, "1|"+want.text+"\n", c.use("read_file", `{"path":"a"}`))

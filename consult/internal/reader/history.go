@@ -98,7 +98,8 @@ func (h *history) resolve(ctx context.Context, revision string) (git.Commit, err
 	}
 	name := cmp.Or(revision, "HEAD")
 	for _, head := range []string{"HEAD", "@"} {
-		if steps, ok := strings.CutPrefix(name, head); ok && h.reviewed != "" && strings.IndexAny(steps+"~", "~^") == 0 {
+		steps, ok := strings.CutPrefix(name, head)
+		if ok && h.reviewed != "" && (steps == "" || steps[0] == '~' || steps[0] == '^') {
 			name = h.reviewed + steps
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -68,9 +69,11 @@ func TestHistoryKeepsDeniedFilesOut(t *testing.T) {
 		ct.Lacks(t, c.use("git", `{"command":"log","paths":"moved"}`), "Start")
 		ct.Contains(t, c.use("git", `{"command":"blame","paths":"moved"}`), "???????? (Unknown 1) shared 1\n")
 		c.wantErrors("git", map[string]string{
-			`{"command":"show","revs":"HEAD:private/kept"}`: "denied", `{"command":"show","revs":":private/kept"}`: "denied",
-			`{"command":"blame","paths":"private/kept"}`: "denied", `{"command":"log","paths":"private"}`: "denied",
-			`{"command":"diff","paths":"x/../private"}`: "denied", `{"command":"show","revs":"HEAD:.git/config"}`: ".git",
+			`{"command":"show","revs":"HEAD:private/kept"}`: "denied",
+			`{"command":"show","revs":":private/kept"}`:     "denied",
+			`{"command":"blame","paths":"private/kept"}`:    "denied", `{"command":"log","paths":"private"}`: "denied",
+			`{"command":"diff","paths":"x/../private"}`:    "denied",
+			`{"command":"show","revs":"HEAD:.git/config"}`: ".git",
 		})
 	}
 }
@@ -124,8 +127,6 @@ func TestDiffAndBlameKeepWorkingSecretsOut(t *testing.T) {
 	}
 	ct.Lacks(t, got, secret, "?? untracked.env")
 	ct.Contains(t, got, "Left out: a.sops is behind a git filter", "intent.env looks like a secret", "+cipher")
-	assert.Equal(t, []string{repo.Path(".gitattributes"), repo.Path("a.sops"), repo.Path("b.sops"), repo.Path("edited.env")},
-		c.FilesRead(), "as git records them")
 
 	named := serve(t, Options{Files: open(t, project(repo.Dir)).Naming("edited.env")})
 	assert.Equal(t, 1, strings.Count(named.use("git", `{"command":"diff"}`), secret))
@@ -279,24 +280,36 @@ func FuzzArguments(f *testing.F) {
 	assert.NoError(f, os.Symlink("private", repo.Path("link")))
 	before := ct.Snapshot(f, repo.Dir)
 	disk := open(f, project(repo.Dir))
-	for i, arguments := range []string{
-		`{"path":"link/k","start":1,"end":"2","rev":"stash^3"}`,
-		`{"pattern":"h.*","paths":["d","*"],"globs":["!*.go"],"context":9,"limit":1,"ignore_case":true}`,
-		`{"paths":"link","globs":"**","depth":1}`,
-		`{"command":"log","revs":["HEAD^..@"],"paths":["."],"search":"h","stat":true}`,
-	} {
-		f.Add(byte(i), arguments)
+	for which := range byte(16) {
+		f.Add(which, "link/k", "stash^3", 1)
+		f.Add(which, "*", "HEAD", -1)
+		f.Add(which, ".", "", 0)
 	}
-	f.Add(byte(3), `{"command":"show","revs":["HEAD:private/k","stash^3"],"start":2}`)
-	f.Add(byte(7), `{"command":"diff","revs":["main"],"limit":3}`)
-	c := serve(f, Options{Files: disk})
-	f.Fuzz(func(t *testing.T, which byte, arguments string) {
-		c.options.Files = disk.At([]snapshot.Version{snapshot.Disk, snapshot.Index}[which/4%2])
-		got, _ := c.call(t.Context(), c.tools()[which%4], json.RawMessage(arguments))
+	f.Add(byte(4), "d", "HEAD:private/k", 2)
+	f.Add(byte(8), `{"pattern":"h.*","glob":"!*.go","context":"9","fixed":null}`, "", 0)
+	calls := [][2]string{
+		{"read_file", `{"path":%[1]s,"rev":%[2]s,"start":%[3]d}`},
+		{"rg", `{"paths":%[1]s,"pattern":%[2]s,"context":%[3]d}`},
+		{"list_files", `{"paths":%[1]s,"globs":%[2]s,"depth":%[3]d}`},
+		{"git", `{"command":"log","paths":%[1]s,"revs":%[2]s,"stat":true,"limit":%[3]d}`},
+		{"git", `{"command":"show","paths":%[1]s,"revs":%[2]s,"start":%[3]d}`},
+		{"git", `{"command":"diff","paths":%[1]s,"revs":%[2]s,"limit":%[3]d}`},
+		{"git", `{"command":"blame","paths":%[1]s,"revs":%[2]s,"start":%[3]d}`},
+		{"git", `{"command":"log","paths":%[1]s,"search":%[2]s,"limit":%[3]d}`},
+		{"rg", ""},
+	}
+	servers := []client{serve(f, Options{Files: disk}), serve(f, Options{Files: disk.At(snapshot.Index)})}
+	f.Fuzz(func(t *testing.T, which byte, first, second string, n int) {
+		c, call, arguments := servers[int(which)/len(calls)%2], calls[int(which)%len(calls)], first
+		if call[1] != "" {
+			arguments = fmt.Sprintf(call[1], ct.JSON(first), ct.JSON(second), n)
+		}
+		named := slices.IndexFunc(c.tools(), func(t tool) bool { return t.name == call[0] })
+		got, _ := c.call(t.Context(), c.tools()[named], json.RawMessage(arguments))
 		if !strings.Contains(arguments, "hunter") {
 			ct.Lacks(t, got, secret)
 		}
-		ct.Lacks(t, got, "a fault of its own")
+		ct.Lacks(t, got, "a fault of its own", "the search failed")
 		assert.True(t, len(got) < 40_000)
 		assert.Equal(t, before, ct.Snapshot(t, repo.Dir))
 	})

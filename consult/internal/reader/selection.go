@@ -19,8 +19,8 @@ import (
 const selectionProperties = `"paths":{"type":"array","items":{"type":"string"}},` +
 	`"globs":{"type":"array","items":{"type":"string"}}`
 
-// maxBraces limits the alternatives in a glob, since matching tries every combination of them.
-const maxBraces = 4
+// A glob's alternatives are limited, since matching tries every combination of them.
+const maxBraces, maxCommas = 4, 40
 
 // glob is a pattern as ripgrep's --glob takes it.
 type glob struct {
@@ -37,7 +37,9 @@ func parseGlob(text string) (glob, error) {
 	pattern = strings.TrimSuffix(pattern, "/")
 	anchored := strings.Contains(pattern, "/")
 	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-	if !doublestar.ValidatePattern(pattern) || strings.Count(pattern, "{") > maxBraces {
+	if strings.Count(pattern, "{") > maxBraces || strings.Count(pattern, ",") > maxCommas {
+		return glob{}, fmt.Errorf("%.100q has too many alternatives. Split it into several globs", text)
+	} else if !doublestar.ValidatePattern(pattern) {
 		return glob{}, fmt.Errorf("%.100q is not a glob. Try one such as *.go, src/**/*.{ts,tsx} or !*_test.go", text)
 	}
 	return glob{pattern, excludes, anchored}, nil
@@ -135,15 +137,14 @@ func startsOf(selection snapshot.Selection) []string {
 // read, that is an error.
 func (c *call) explainOmissions(selection snapshot.Selection, leftOut []snapshot.Omission) error {
 	var failures []error
-	var unread, ignored []string
+	var unread []string
+	ignored := false
 	for _, o := range leftOut {
 		switch {
 		case o.Named:
 			failures = append(failures, explain(c.files, c.name(o.Path), o.Reason))
 		case errors.Is(o.Reason, snapshot.ErrIgnored):
-			if c.count == 0 && !access.LooksSecret(o.Path) {
-				ignored = append(ignored, c.name(o.Path))
-			}
+			ignored = true
 		case !access.Refused(o.Reason) && !errors.Is(o.Reason, snapshot.ErrNotRegular):
 			unread = append(unread, c.name(o.Path)+" "+o.Reason.Error())
 		}
@@ -157,8 +158,8 @@ func (c *call) explainOmissions(selection snapshot.Selection, leftOut []snapshot
 	if len(unread) > 0 {
 		c.note("Left out: %s.", some(unread))
 	}
-	if len(ignored) > 0 {
-		c.note("Skipped since git ignores them, unless paths names them: %s.", some(ignored))
+	if ignored && c.count == 0 {
+		c.note("What git ignores was skipped. To include dependencies, name their directory in paths.")
 	}
 	return nil
 }

@@ -167,8 +167,6 @@ func (l *lister) addStored(ctx context.Context, from source, path string) error 
 	for _, file := range l.candidates(ctx, from, path, files) {
 		path := from.abs(file.Path)
 		switch refusal := l.policy.Check(path); {
-		case !filepath.IsLocal(file.Path) || !strings.HasSuffix(filepath.ToSlash(path), file.Path):
-			// A tree that was made by hand can hold "..", and so give a denied file another name.
 		case refusal != nil:
 			l.omit(path, file.Mode == git.Submodule, refusal)
 		case file.Mode == git.Submodule:

@@ -80,8 +80,9 @@ func pad(repo *ct.Repo) {
 
 func TestEachVersionListsItsOwnFiles(t *testing.T) {
 	repo := ct.NewRepo(t, files{"a.b": "", "a/é x": "", "a0": "", "gone": "", "private/k": "", "forced.log": ""})
-	for name, content := range (files{".gitignore": "*.log\ndeps/\n", "staged": "", "deps/d/x.log": "", "a/y.log": ""}) {
-		repo.Write(name, content)
+	repo.Write(".gitignore", "*.log\ndeps/\n")
+	for _, name := range []string{"staged", "deps/d/x.log", "a/y.log"} {
+		repo.Write(name, "")
 	}
 	repo.Git("add", "staged")
 	repo.Write(".env", "A=1")
@@ -104,7 +105,9 @@ func TestEachVersionListsItsOwnFiles(t *testing.T) {
 		list(t, disk.At(Version(repo.Head()))))
 
 	named := []string{"deps", "a", "a/y.log", "a/é x", "ghost", ".git", ".."}
-	refused := map[string]error{"ghost": ErrMissing, ".git": access.ErrGitDir, filepath.Dir(repo.Dir): access.ErrOutside}
+	refused := map[string]error{
+		"ghost": ErrMissing, ".git": access.ErrGitDir, filepath.Dir(repo.Dir): access.ErrOutside,
+	}
 	for _, version := range versions(repo) {
 		assert.Equal(t, listed{[]string{"deps/d/x.log", "a/é x", "a/y.log"}, refused},
 			list(t, disk.At(version).WithIgnored(), named...))
@@ -168,7 +171,8 @@ func TestASubmoduleIsShownAtTheCommitThatIsRecorded(t *testing.T) {
 		file, err := s.Read(t.Context(), "module/d/a", 100)
 		assert.NoError(t, err)
 		assert.Equal(t, want, string(file.Data))
-		assert.Equal(t, []string{"module/d/a", "module/built"}, list(t, s.WithIgnored(), "module/d", "module/built").files)
+		assert.Equal(t, []string{"module/d/a", "module/built"},
+			list(t, s.WithIgnored(), "module/d", "module/built").files)
 	}
 	assert.NoError(t, os.RemoveAll(module.Dir))
 	assert.Equal(t, listed{[]string{"top"}, map[string]error{"module": ErrSubmodule}},

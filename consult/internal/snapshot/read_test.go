@@ -86,7 +86,8 @@ func TestASecretIsReadOnlyAsGitRecordsIt(t *testing.T) {
 	withheld, err := disk.Withheld(t.Context())
 	assert.NoError(t, err)
 	assert.Equal(t,
-		[]string{repo.Path(".git"), repo.Path("edited.env"), repo.Path("intent.env"), repo.Path("untracked.env")}, withheld)
+		[]string{repo.Path(".git"), repo.Path("edited.env"), repo.Path("intent.env"), repo.Path("untracked.env")},
+		withheld)
 
 	wantReads(t, disk.Naming("untracked.env", "private/k"), map[string]error{
 		"untracked.env": nil, "intent.env": access.ErrSecret, "private/k": access.ErrDenied,
@@ -101,8 +102,9 @@ func TestASecretIsReadOnlyAsGitRecordsIt(t *testing.T) {
 func TestADecryptedFileIsNotRead(t *testing.T) {
 	names := []string{"a.sops", "was.crypt", "by.macro", "by.info", "big.lfs", "module/x"}
 	files := map[string]string{
-		".gitattributes": "[attr]vault filter=v\n*.sops filter=sops\n*.crypt filter=git-crypt\n*.macro vault\n*.lfs filter=lfs\n",
-		"locked.sops":    "cipher",
+		".gitattributes": "[attr]vault filter=v\n*.sops filter=sops\n*.crypt filter=git-crypt\n" +
+			"*.macro vault\n*.lfs filter=lfs\n",
+		"locked.sops": "cipher",
 	}
 	for _, name := range names[:5] {
 		files[name] = "cipher"
