@@ -22,14 +22,14 @@ func TestAttributesAgreeWithGit(t *testing.T) {
 		"*.go", "/a.go", "d/*.go", "d/**", "**/e/a.go", "d/**/a.go", "d/", "d", "?.go", "[a-b].go", "[!a].go",
 		"[[:digit:]].go", `\*.go`, `"s p.go"`, "d*go", "a**", "**", "é.*", "[", "d/e", "!a.go", "#a.go",
 	}
-	top := "[attr]both m1 -m2\r\nc.go both\r\n"
+	top := []string{"[attr]both m1 -m2", "c.go both"}
 	args := []string{"check-attr", "-z", "m1", "m2", "m3"}
 	for i, glob := range globs {
-		top += fmt.Sprintf("%s n%d\n", glob, i)
+		top = append(top, fmt.Sprintf("%s n%d", glob, i))
 		args = append(args, fmt.Sprint("n", i))
 	}
 	files := map[string]string{
-		".gitattributes": top, "d/.gitattributes": "a.go -n0 !n2\n/e/* n1=deep\n",
+		".gitattributes": strings.Join(top, "\r\n"), "d/.gitattributes": "a.go -n0 !n2\n/e/* n1=deep\n",
 		".git/info/attributes": "b.go n0=info\n", "user": "*.go n0=user m3=user\n",
 	}
 	repo := ct.NewRepo(t, nil)

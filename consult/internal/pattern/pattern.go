@@ -97,9 +97,10 @@ func fromRipgrep(expression string) string {
 
 // needsLineBreak reports whether every match would hold a line break, so that there can be none.
 func needsLineBreak(tree *syntax.Regexp) bool {
-	if tree.Op == syntax.OpLiteral {
+	switch tree.Op {
+	case syntax.OpLiteral:
 		return strings.Contains(string(tree.Rune), "\n")
-	} else if tree.Op == syntax.OpStar || tree.Op == syntax.OpQuest {
+	case syntax.OpStar, syntax.OpQuest:
 		return false
 	}
 	needing := 0

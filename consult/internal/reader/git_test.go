@@ -97,14 +97,14 @@ func TestGitCountsOnlyTheFilesWhoseTextItShows(t *testing.T) {
 func TestALongDiffComesInPieces(t *testing.T) {
 	repo := ct.NewRepo(t, files{"a": numbered("line %d", 5000), "b": numbered("line %d", 2000)})
 	c := serveAt(t, repo, snapshot.Disk)
-	var got string
+	var got strings.Builder
 	for next := "1"; next != ""; {
 		lines, note, _ := strings.Cut(c.use("git", `{"command":"show","start":`+next+`}`), "[Cut after")
 		_, next, _ = strings.Cut(note, "start=")
 		next, _, _ = strings.Cut(next, ",")
-		got += lines
+		got.WriteString(lines)
 	}
-	assert.Equal(t, asGit(repo, "show"), got)
+	assert.Equal(t, asGit(repo, "show"), got.String())
 }
 
 func TestAReviewSeesOnlyItsVersion(t *testing.T) {

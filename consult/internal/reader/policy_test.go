@@ -24,16 +24,16 @@ const secret = "hunter2"
 // everyWay returns the output of many calls that could show a file's text or name. None of them asks for either.
 func (c client) everyWay(revisions ...string) string {
 	c.t.Helper()
-	all := c.use("rg", `{"pattern":"."}`) + c.use("list_files", `{}`)
+	all := []string{c.use("rg", `{"pattern":"."}`), c.use("list_files", `{}`)}
 	for _, command := range []string{`"status"`, `"diff"`, `"diff","stat":true`, `"log","stat":true`} {
-		all += c.use("git", `{"command":`+command+`}`)
+		all = append(all, c.use("git", `{"command":`+command+`}`))
 	}
 	for _, revision := range revisions {
 		for _, command := range []string{`"show"`, `"show","stat":true`, `"diff"`, `"log","stat":true`} {
-			all += c.use("git", `{"command":`+command+`,"revs":`+ct.JSON(revision)+`}`)
+			all = append(all, c.use("git", `{"command":`+command+`,"revs":`+ct.JSON(revision)+`}`))
 		}
 	}
-	return all
+	return strings.Join(all, "")
 }
 
 func TestHistoryKeepsDeniedFilesOut(t *testing.T) {
@@ -123,7 +123,7 @@ func TestDiffAndBlameKeepWorkingSecretsOut(t *testing.T) {
 	c := serveAt(t, repo, snapshot.Disk)
 	got := c.everyWay("HEAD", "--cached")
 	for _, name := range names {
-		got += c.use("git", `{"command":"blame","paths":"`+name+`"}`)
+		ct.Contains(t, c.use("git", `{"command":"blame","paths":"`+name+`"}`), "error: "+name, "No tool will show it")
 	}
 	ct.Lacks(t, got, secret, "?? untracked.env")
 	ct.Contains(t, got, "Left out: a.sops is behind a git filter", "intent.env looks like a secret", "+cipher")

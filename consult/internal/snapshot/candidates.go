@@ -23,8 +23,9 @@ const (
 // literalsForGit returns texts of which the stored bytes of every file with a match hold one, or nil.
 func literalsForGit(p *pattern.Pattern) []string {
 	// Masking and decoding put text in a file that its bytes do not hold.
+	mask := access.Redacted
 	mayBeAdded := func(text string) bool {
-		return strings.Contains(access.Redacted, text) || strings.ContainsAny(text, "[]\uFFFD\x00\n")
+		return strings.Contains(mask, text) || strings.ContainsAny(text, "[]\uFFFD\x00\n")
 	}
 	literals := p.Literals()
 	if len(literals) == 0 || len(literals) > maxGitLiterals || slices.ContainsFunc(literals, mayBeAdded) {
