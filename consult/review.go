@@ -140,7 +140,9 @@ func (c *call) review(ctx context.Context, r ReviewRequest, change *changes.Chan
 }
 
 // reviewPart asks about one part. Only a second review's answer has rulings on earlier findings.
-func (c *call) reviewPart(ctx context.Context, part review.Part, version snapshot.Version, second bool) (a review.Answer) {
+func (c *call) reviewPart(
+	ctx context.Context, part review.Part, version snapshot.Version, second bool,
+) (a review.Answer) {
 	q := question{prompt: part.Prompt, instructions: prompts.Review, version: version}
 	if len(c.plan.includeDirs) > 0 {
 		q.prompt += prompts.Section("project", c.plan.describe())
@@ -148,7 +150,8 @@ func (c *call) reviewPart(ctx context.Context, part review.Part, version snapsho
 	switch a.Err = checkPrompt(q.prompt); {
 	case a.Err != nil:
 	case second:
-		a.SecondReviewAnswer, a.Err = consultFor(ctx, c, q, func(a schema.SecondReviewAnswer) bool { return a.Findings != nil })
+		valid := func(a schema.SecondReviewAnswer) bool { return a.Findings != nil }
+		a.SecondReviewAnswer, a.Err = consultFor(ctx, c, q, valid)
 	default:
 		a.ReviewAnswer, a.Err = consultFor(ctx, c, q, func(a schema.ReviewAnswer) bool { return a.Findings != nil })
 	}

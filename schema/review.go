@@ -40,8 +40,8 @@ type Claim struct {
 	Severity    Severity `json:"severity"`
 	Title       string   `json:"title"`
 	File        string   `json:"file" jsonschema_description:"Path relative to the repository's top."`
-	Line        int      `json:"line" jsonschema_description:"The line where quote starts."`
-	Quote       string   `json:"quote" jsonschema_description:"The faulty code, copied exactly, without line numbers or diff marks."`
+	Line        int      `json:"line"`
+	Quote       string   `json:"quote"`
 	Explanation string   `json:"explanation"`
 	Suggestion  string   `json:"suggestion,omitempty"`
 	// Replacement is nil if there is none. An empty one removes the lines.

@@ -15,6 +15,11 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
+const (
+	incomplete = "The review is incomplete: a part of the change was not reviewed. See the skipped files."
+	unchanged  = "Nothing has changed since the earlier review, so Codex was not asked again."
+)
+
 // Answer is what came of one [Part].
 type Answer struct {
 	schema.SecondReviewAnswer
@@ -57,7 +62,8 @@ func (r *Review) Conclude(ctx context.Context, answers []Answer) (Result, error)
 		}
 		for _, ruling := range answer.Earlier {
 			// A part rules only on what it was shown, and of two rulings, open wins.
-			if id := strings.TrimSpace(ruling.ID); slices.Contains(r.Parts[i].Earlier, id) && rulings[id] != schema.Open {
+			id := strings.TrimSpace(ruling.ID)
+			if slices.Contains(r.Parts[i].Earlier, id) && rulings[id] != schema.Open {
 				rulings[id] = schema.FindingStatus(strings.ToLower(strings.TrimSpace(ruling.Status)))
 			}
 		}
@@ -78,19 +84,23 @@ func (r *Review) Conclude(ctx context.Context, answers []Answer) (Result, error)
 	findings.Identify(items, taken)
 	edited := r.change.EditedSince(ctx)
 	if len(edited) > 0 {
-		warn("These files changed while Codex was working, and the review is of what they were before: %s.", list(edited))
+		warn("These files changed while Codex was working, and the review is of what they were before: %s.",
+			list(edited))
 	}
 	response.Patch = findings.Patch(ctx, r.change, items, edited)
 	response.Coverage = r.coverage(failed)
-	r.report(ctx, response, items, failed)
+	r.report(ctx, response, items)
+	for name := range failed {
+		delete(response.Record.Diffs, name)
+	}
 	result.Warnings = append(result.Warnings, r.blindSpots()...)
 
 	result.Summary = strings.Join(summaries, "\n\n")
 	if response.Verdict = r.verdict(*response, len(failed) > 0); len(answers) == 0 {
-		result.NotAsked = r.whyNotAsked(*response)
+		r.explainNotAsking(&result)
 	}
 	if response.Verdict == schema.Incomplete {
-		warn("The review is incomplete: a part of the change was not reviewed. See the skipped files.")
+		warn(incomplete)
 	}
 	return result, context.Cause(ctx)
 }
@@ -119,12 +129,9 @@ func (r *Review) coverage(failed map[string]error) *schema.Coverage {
 }
 
 // report puts the findings in the response, with what a later review needs to know of this one.
-func (r *Review) report(ctx context.Context, response *schema.ReviewResponse, items []findings.Item, failed map[string]error) {
+func (r *Review) report(ctx context.Context, response *schema.ReviewResponse, items []findings.Item) {
 	response.Findings, response.Unverified = []schema.Finding{}, []schema.UnverifiedFinding{}
 	response.ReviewID, response.Record = "review-"+strings.ToLower(rand.Text()[:12]), &r.record
-	for name := range failed {
-		delete(r.record.Diffs, name)
-	}
 	for _, item := range items {
 		_, r.record.Files[item.File], _ = r.change.Text(ctx, item.File)
 		if item.Problem == "" {
@@ -151,7 +158,8 @@ func (r *Review) blindSpots() (warnings []schema.Text) {
 			"Save it as UTF-8, or declare its working-tree-encoding in .gitattributes.", list(garbled)))
 	}
 	if len(unfetched) > 0 {
-		warnings = append(warnings, schema.Textf("Git lacks the content of %s. %s.", list(unfetched), changes.FetchAdvice))
+		warnings = append(warnings,
+			schema.Textf("Git lacks the content of %s. %s.", list(unfetched), changes.FetchAdvice))
 	}
 	return warnings
 }
@@ -171,16 +179,25 @@ func (r *Review) verdict(response schema.ReviewResponse, partFailed bool) schema
 	return schema.Approve
 }
 
-func (r *Review) whyNotAsked(response schema.ReviewResponse) schema.Text {
+// explainNotAsking says why no request was made. Where an earlier review
+// still holds, so do its summary and its warnings.
+func (r *Review) explainNotAsking(result *Result) {
 	switch {
-	case response.Verdict == schema.NoChanges:
-		return schema.Textf("There is nothing to review: the target has no changes. Pass %s to review a branch, "+
-			"%s for one commit, both for a range, or %s with %s for existing code.",
+	case result.Response.Verdict == schema.NoChanges:
+		result.NotAsked = schema.Textf("There is nothing to review: the target has no changes. Pass %s to review "+
+			"a branch, %s for one commit, both for a range, or %s with %s for existing code.",
 			schema.FieldBase, schema.FieldCommit, schema.FieldWhole, schema.FieldPaths)
 	case r.unchanged == 0 && len(r.change.Files) > 0:
-		return schema.Textf("Every changed file was left out, so Codex was not asked.")
+		result.NotAsked = schema.Textf("Every changed file was left out, so Codex was not asked.")
+	default:
+		summary := r.change.Reviewed.Policy().Mask(strings.TrimSuffix(r.previous.Response, unchanged))
+		result.Summary = strings.TrimSpace(strings.TrimSpace(summary) + "\n\n" + unchanged)
+		for _, warning := range r.previous.Warnings {
+			if warning != incomplete {
+				result.Warnings = append(result.Warnings, schema.Textf("%s", warning))
+			}
+		}
 	}
-	return schema.Textf("Nothing has changed since the earlier review, so Codex was not asked again.")
 }
 
 // list names the first few of some files.

@@ -25,10 +25,10 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
-// The most related code in one part. A second review has had the rest.
+// The most related code in one part. A second review that leaves out most of the change needs less.
 const (
 	relatedBytes      = 8 << 10
-	relatedBytesAgain = 4 << 10
+	relatedBytesAgain = 2 << 10
 )
 
 // Options say how a change is reviewed.
@@ -51,7 +51,9 @@ type Review struct {
 
 	change  *changes.Change
 	locator *findings.Locator
-	earlier *history.Earlier // nil without a previous review
+	// previous is the earlier review as it was given, and earlier as it stands now. Both may be nil.
+	previous *schema.ReviewResponse
+	earlier  *history.Earlier
 	// record has every file that is not skipped, whether or not it is sent.
 	record    schema.ReviewRecord
 	unchanged int
@@ -76,8 +78,7 @@ func Prepare(ctx context.Context, change *changes.Change, options Options) (*Rev
 		DefaultBranch: change.DefaultBranch,
 		Files:         map[string]string{}, Diffs: map[string]string{}, Neighbors: map[string][2]string{},
 	}}
-	limit := relatedBytes
-	if options.Previous != nil {
+	if r.previous = options.Previous; r.previous != nil {
 		if r.earlier, err = history.Open(ctx, change, r.locator, *options.Previous, r.record.Options); err != nil {
 			return nil, err
 		}
@@ -95,7 +96,9 @@ func Prepare(ctx context.Context, change *changes.Change, options Options) (*Rev
 			unseen = append(unseen, p)
 		}
 	}
-	if r.unchanged = len(pages) - len(unseen); r.unchanged > 0 {
+	r.unchanged = len(pages) - len(unseen)
+	limit := relatedBytes
+	if size(unseen) < size(pages)/2 {
 		limit = relatedBytesAgain
 	}
 	packed := request.Pack(unseen)
@@ -108,8 +111,17 @@ func Prepare(ctx context.Context, change *changes.Change, options Options) (*Rev
 	return r, context.Cause(ctx)
 }
 
+func size(pages []page.Page) (rows int) {
+	for _, p := range pages {
+		rows += len(p.Rows)
+	}
+	return rows
+}
+
 // compose writes the parts. An earlier finding goes with its file, or else with the first part.
-func (r *Review) compose(ctx context.Context, options Options, book *rules.Book, packed [][]page.Page, related []string) {
+func (r *Review) compose(
+	ctx context.Context, options Options, book *rules.Book, packed [][]page.Page, related []string,
+) {
 	partOf, sent := map[string]int{}, map[string]bool{}
 	for i, pages := range packed {
 		for _, p := range pages {
@@ -129,7 +141,8 @@ func (r *Review) compose(ctx context.Context, options Options, book *rules.Book,
 			Rules: book.For(governed), Messages: messages, Related: related[i],
 		}
 		if r.earlier != nil {
-			items := slices.DeleteFunc(r.earlier.Listed(), func(item findings.Item) bool { return partOf[item.File] != i })
+			elsewhere := func(item findings.Item) bool { return partOf[item.File] != i }
+			items := slices.DeleteFunc(r.earlier.Listed(), elsewhere)
 			for _, item := range items {
 				part.Earlier = append(part.Earlier, item.ID)
 			}

@@ -103,7 +103,9 @@ func (c *Change) clean() bool {
 	})
 }
 
-func gather(ctx context.Context, project *snapshot.Snapshot, repo *git.Repo, t target.Target, spec Spec) (*Change, error) {
+func gather(
+	ctx context.Context, project *snapshot.Snapshot, repo *git.Repo, t target.Target, spec Spec,
+) (*Change, error) {
 	c := &Change{
 		Target: t, Top: repo.Top, Repo: repo,
 		Base: project.At(snapshot.Version(cmp.Or(t.Base, repo.EmptyTree()))), Reviewed: project.At(t.Version),
@@ -175,7 +177,8 @@ func explain(ctx context.Context, err error, dir string) error {
 }
 
 // FetchAdvice says what to do about content that a partial clone lacks.
-const FetchAdvice = "A review fetches nothing, so in a partial clone first run `git diff` or `git show` on the same change"
+const FetchAdvice = "A review fetches nothing, so in a partial clone " +
+	"first run `git diff` or `git show` on the same change"
 
 // errNoObject reports a file's content that the repository lacks.
 var errNoObject = errors.New("git lacks the content of a changed file")

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -44,7 +45,9 @@ type File struct {
 	// Digest identifies the content of the new version. It is empty if the file is gone.
 	Digest string
 
-	stamp stamp
+	// normalized means that git turns CRLF into LF as it stores the file.
+	normalized bool
+	stamp      stamp
 }
 
 // load fills in Files, and leaves out the entries that turn out not to differ.
@@ -54,29 +57,33 @@ func (c *Change) load(ctx context.Context, entries []git.Entry) error {
 		return schema.Failf(schema.InvalidInput, "%q has an unresolved conflict, so it has no staged version",
 			entries[unmerged].Path).WithFix("Resolve it and run `git add`, or review without %s", schema.FieldStaged)
 	}
-	denial := c.denial()
-	files := make([]*File, len(entries))
-	var held atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(4)
-	for i, e := range entries {
-		group.Go(func() error {
-			f := &File{Entry: e}
-			differs, err := c.compare(ctx, f)
-			if f.Skip == skip.Denied {
-				f.Skip = denial
-			}
-			if differs || f.Skip != skip.None {
-				files[i] = f
-			}
-			if held.Add(int64(len(f.Before)+len(f.After))) > maxHeldBytes {
-				return schema.Failf(schema.InvalidInput, "the changed files hold more than %d MiB of text", maxHeldBytes>>20).
-					WithFix("Review them in pieces with %s", schema.FieldPaths)
-			}
-			return cmp.Or(err, ctx.Err())
-		})
+	files, denial := make([]*File, len(entries)), c.denial()
+	var blobs []string
+	var failed error
+	attribute := func(name, attribute string) string {
+		value, err := c.Base.Attribute(ctx, c.Path(name), attribute)
+		failed = cmp.Or(failed, err)
+		return value
 	}
-	if err := group.Wait(); err != nil {
+	for i, e := range entries {
+		f := &File{Entry: e, Skip: c.skipUnread(c.judged(e), attribute)}
+		if files[i] = f; f.Skip == skip.Denied {
+			f.Skip = denial
+		} else if f.Skip == skip.None {
+			blobs = append(blobs, blobIDs(e)...)
+		}
+		if f.Skip == skip.None && e.New.OnDisk() {
+			text := attribute(f.Path, "text")
+			f.normalized = text != git.Unset && (text != "" || c.Repo.AutoCRLF || attribute(f.Path, "eol") != "")
+		}
+	}
+	if failed != nil {
+		return failed
+	}
+	err := c.Repo.Blobs(ctx, blobs, maxFileBytes, func(next func() (git.Object, error)) error {
+		return c.compareAll(ctx, files, next)
+	})
+	if err != nil {
 		return err
 	}
 	c.Files = slices.DeleteFunc(files, func(f *File) bool { return f == nil })
@@ -99,59 +106,94 @@ func (c *Change) denial() skip.Reason {
 	return skip.Denied
 }
 
-// compare skips f, or reads it and reports whether its versions differ.
-func (c *Change) compare(ctx context.Context, f *File) (differs bool, err error) {
-	attribute := func(name, attribute string) string {
-		value, failed := c.Base.Attribute(ctx, c.Path(name), attribute)
-		err = cmp.Or(err, failed)
-		return value
+func blobIDs(e git.Entry) (ids []string) {
+	for _, v := range []git.Version{e.Old, e.New} {
+		if v.ID != "" && v.Mode != git.Submodule {
+			ids = append(ids, v.ID)
+		}
 	}
-	// A file that is reviewed whole has no change that could exempt it, so its own marks count.
-	judged := f.Entry
+	return ids
+}
+
+// judged returns an entry as the rules for skipping see it. A file that is
+// reviewed whole has no change that could exempt it, so its own marks count.
+func (c *Change) judged(e git.Entry) git.Entry {
 	if c.Target.Whole {
-		judged.Old = judged.New
+		e.Old = e.New
 	}
-	if f.Skip = c.skipUnread(judged, attribute); f.Skip != skip.None {
-		return true, err
+	return e
+}
+
+// compareAll compares files as their blobs arrive, so that only what is reviewed
+// stays in memory. It sets to nil each file whose versions do not differ.
+func (c *Change) compareAll(ctx context.Context, files []*File, next func() (git.Object, error)) error {
+	var held atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for i, f := range files {
+		if f.Skip != skip.None {
+			continue
+		}
+		blobs := map[string]git.Object{}
+		for _, id := range blobIDs(f.Entry) {
+			blob, err := next()
+			if err != nil || ctx.Err() != nil {
+				return cmp.Or(group.Wait(), err, ctx.Err())
+			}
+			blob.Data = bytes.Clone(blob.Data) // the next blob overwrites it
+			blobs[id] = blob
+		}
+		group.Go(func() error {
+			if !c.compare(ctx, f, blobs) {
+				files[i] = nil
+			}
+			if held.Add(int64(len(f.Before)+len(f.After))) > maxHeldBytes {
+				return schema.Failf(schema.InvalidInput, "the changed files hold more than %d MiB of text",
+					maxHeldBytes>>20).WithFix("Review them in pieces with %s", schema.FieldPaths)
+			}
+			return nil
+		})
 	}
-	if c.Target.Version == snapshot.Disk {
-		f.stamp = c.stamp(f.Path)
-	}
-	before, beforeErr := c.read(ctx, &f.Old)
-	after, afterErr := c.read(ctx, &f.New)
-	if failed := cmp.Or(afterErr, beforeErr); failed != nil {
-		f.Skip = reasonFor(f.Entry, failed)
-		return true, err
+	return group.Wait()
+}
+
+// compare fills f in or skips it, and reports whether its versions may differ.
+func (c *Change) compare(ctx context.Context, f *File, blobs map[string]git.Object) (differs bool) {
+	before, beforeErr := c.read(ctx, &f.Old, blobs[f.Old.ID])
+	after, afterErr := c.read(ctx, &f.New, blobs[f.New.ID])
+	if err := cmp.Or(afterErr, beforeErr); err != nil {
+		f.Skip = reasonFor(f.Entry, err)
+		return true
 	}
 	if f.New.OnDisk() {
-		text := attribute(f.Path, "text")
-		normalizes := text != git.Unset && (text != "" || c.Repo.AutoCRLF || attribute(f.Path, "eol") != "")
-		if after = after.asStored(before, normalizes); after.same(before) &&
-			f.Old.Path == f.Path && f.Old.Mode == f.New.Mode && !f.Untracked && !f.Unmerged {
-			return false, err
+		after, f.stamp = after.asStored(before, f.normalized), after.stamp
+		if after.same(before) && f.Old.Path == f.Path && f.Old.Mode == f.New.Mode && !f.Untracked && !f.Unmerged {
+			return false
 		}
+	} else if c.Target.Version == snapshot.Disk {
+		f.stamp = stampOf(c.Reviewed.Lstat(c.Path(f.Path)))
 	}
 	past := before
 	if c.Target.Whole {
 		past = after
 	}
-	if f.Skip = skip.ByContent(judged, past.Content, after.Content); f.Skip == skip.None {
+	if f.Skip = skip.ByContent(c.judged(f.Entry), past.Content, after.Content); f.Skip == skip.None {
 		f.fill(before, after, c.Target.Whole, c.Reviewed.Policy())
 	}
-	return true, err
+	return true
 }
 
 // skipUnread applies the rules that do not need a file's content.
 func (c *Change) skipUnread(e git.Entry, attribute func(name, attribute string) string) skip.Reason {
+	if c.Excludes(e.Path) {
+		return skip.Excluded
+	}
 	for _, name := range e.Paths() {
-		if err := c.Reviewed.Policy().Check(c.Path(name)); err != nil && !c.Excludes(e.Path) {
+		if err := c.Reviewed.Policy().Check(c.Path(name)); err != nil {
 			return reasonFor(e, err)
 		}
 	}
-	switch {
-	case c.Excludes(e.Path):
-		return skip.Excluded
-	case isToolDir(e):
+	if isToolDir(e) {
 		return skip.Dependencies
 	}
 	reason := cmp.Or(skip.ByAttributes(e, attribute), skip.ByName(e))

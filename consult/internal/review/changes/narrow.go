@@ -108,13 +108,14 @@ func (c *Change) narrow(ctx context.Context, entries []git.Entry, names []string
 		}
 		matched[name] = true
 		if top, _ := paths.RepositoryTop(filepath.Dir(c.Path(name))); top != c.Top && paths.Within(c.Top, top) {
-			return nil, schema.Invalidf(schema.FieldPaths, "%q is in the nested repository %q", name, paths.Rel(c.Top, top)).
-				WithFix("Set %s to that", schema.FieldDir)
+			return nil, schema.Invalidf(schema.FieldPaths, "%q is in the nested repository %q",
+				name, paths.Rel(c.Top, top)).WithFix("Set %s to that", schema.FieldDir)
 		}
 		switch info, err := c.Reviewed.Lstat(c.Path(name)); {
 		case c.Target.Whole && c.Target.Version == snapshot.Disk && err == nil && !info.IsDir():
 			// Git ignores this file, but the caller wants it.
-			entries = append(entries, git.Entry{Path: name, New: git.Version{Path: name, Mode: git.Regular}, Untracked: true})
+			file := git.Version{Path: name, Mode: git.Regular}
+			entries = append(entries, git.Entry{Path: name, New: file, Untracked: true})
 		case c.Target.Whole && err == nil:
 			return nil, schema.Invalidf(schema.FieldPaths, "%q has no file that git knows in that version", name).
 				WithFix("Name a file that git ignores by its own path, in the working tree")

@@ -23,12 +23,13 @@ type version struct {
 	// converted means that git changes the file's encoding as it stores it.
 	converted bool
 	digest    string
+	stamp     stamp // of a working file
 }
 
 func newVersion(file snapshot.File, cut bool) version {
 	v := version{Content: skip.Content{Data: file.Data, Cut: cut}, text: file.Text(), converted: file.Encoding != ""}
 	v.Declared = (v.converted || v.isUTF16()) && !v.text.Binary()
-	// A checkout may have other line endings and another encoding, and is the same all the same.
+	// The digest is of the text, since another checkout may have other line endings.
 	if v.digest = Digest(v.text.Body); v.text.Garbled {
 		v.digest = Digest(strings.ReplaceAll(string(v.Data), "\r\n", "\n"))
 	}
@@ -45,8 +46,8 @@ func Digest(texts ...string) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// read returns one side of an entry whose paths have passed the policy.
-func (c *Change) read(ctx context.Context, v *git.Version) (version, error) {
+// read returns one side of an entry whose paths have passed the policy. blob is what git has under its ID.
+func (c *Change) read(ctx context.Context, v *git.Version, blob git.Object) (version, error) {
 	switch {
 	case !v.Exists():
 		return version{}, nil
@@ -54,27 +55,28 @@ func (c *Change) read(ctx context.Context, v *git.Version) (version, error) {
 		return newVersion(snapshot.File{Data: []byte("Subproject commit " + v.ID + "\n")}, false), nil
 	case v.OnDisk():
 		return c.readWorking(ctx, v)
+	case blob.ID == "":
+		return version{}, errNoObject
 	}
-	object, err := c.Repo.Object(ctx, v.ID, maxFileBytes)
-	if err == nil && object.ID == "" {
-		err = errNoObject
-	}
-	return newVersion(snapshot.File{Data: object.Data}, object.Cut), err
+	return newVersion(snapshot.File{Data: blob.Data}, blob.Cut), nil
 }
 
 // readWorking reads v from the disk, a link as its target's name. It marks v if
 // it is a link, which git does not say of an untracked file.
-func (c *Change) readWorking(ctx context.Context, v *git.Version) (version, error) {
+func (c *Change) readWorking(ctx context.Context, v *git.Version) (read version, _ error) {
 	disk, path := c.Reviewed.At(snapshot.Disk), c.Path(v.Path)
 	info, err := disk.Lstat(path)
-	if err != nil {
-		return version{}, err
-	} else if info.Mode().Type() != fs.ModeSymlink {
-		return readFrom(ctx, disk, path)
+	switch {
+	case err != nil:
+	case info.Mode().Type() == fs.ModeSymlink:
+		var target string
+		target, err = disk.ReadLink(path)
+		v.Mode, read = git.Symlink, newVersion(snapshot.File{Data: []byte(target)}, false)
+	default:
+		read, err = readFrom(ctx, disk, path)
 	}
-	v.Mode = git.Symlink
-	target, err := disk.ReadLink(path)
-	return newVersion(snapshot.File{Data: []byte(target)}, false), err
+	read.stamp = stampOf(info, err)
+	return read, err
 }
 
 func readFrom(ctx context.Context, files *snapshot.Snapshot, path string) (version, error) {

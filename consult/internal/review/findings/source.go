@@ -186,7 +186,8 @@ func (s *source) item(claim schema.Claim, p place, certain bool) Item {
 	} else if claim.Replacement != nil {
 		claim.Replacement = new(asLines(*claim.Replacement))
 	}
-	if claim.Replacement == nil && slices.ContainsFunc(lines, func(line string) bool { return len(line) > maxLineBytes }) {
+	long := func(line string) bool { return len(line) > maxLineBytes }
+	if claim.Replacement == nil && slices.ContainsFunc(lines, long) {
 		quote = version.shown.String()[p.Start:p.End]
 	}
 	claim.File, claim.Line, claim.Quote = s.name, p.Line, cut(quote)

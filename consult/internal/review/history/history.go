@@ -34,7 +34,8 @@ type Earlier struct {
 // Open checks that previous is a review of this project, and follows its findings.
 // options is the digest of the present review's options.
 func Open(
-	ctx context.Context, change *changes.Change, locator *findings.Locator, previous schema.ReviewResponse, options string,
+	ctx context.Context, change *changes.Change, locator *findings.Locator,
+	previous schema.ReviewResponse, options string,
 ) (*Earlier, error) {
 	if err := check(ctx, change, previous); err != nil {
 		return nil, err
@@ -109,7 +110,8 @@ func check(ctx context.Context, change *changes.Change, previous schema.ReviewRe
 	if len(previous.Coverage.Files) == 0 {
 		return nil
 	}
-	return schema.Invalidf(schema.FieldPrevious, "is a review of another project: none of its files, such as %.200q, is in %s",
+	return schema.Invalidf(schema.FieldPrevious,
+		"is a review of another project: none of its files, such as %.200q, is in %s",
 		previous.Coverage.Files[0], change.Top).WithFix("Give a review of this project, or leave it out")
 }
 

@@ -13,7 +13,7 @@ const (
 	// A piece has about pieceRows rows, and at most four times as many.
 	pieceRows = 16
 	// A page of up to smallPage bytes is sent again whole if any of it has changed.
-	smallPage = 6 << 10
+	smallPage = 8 << 10
 )
 
 // piece is a run of a page's rows. Its digest also covers the piece before it, so that a

@@ -53,15 +53,22 @@ var forms = sync.OnceValue(func() []form {
 		// Elsewhere a function is a name and its parameters, after a type or before a brace.
 		{Function, compile(`^(?:[\w:<>,.?\[\]*&]+\s+[*&]*)+(?:\w+::)*` + name + `\s*\((?:[^;]*$|.*\{)`)},
 		{Function, compile(`^` + name + `\s*\([^;"']*\)[^;=()]*\{$`)},
-		{Value, compile(modifiers + `(?:const|let|var|val|static|#\s*define)\s+(?:mut\s+)?` + name + `\s*(?:[=:(]|\s\S)`)},
 		{Value, compile(`^(?:(?:public|private|protected|static|final)\s+)+[\w<>,.?\[\] ]+\s` + name + `\s*[=;]`)},
+		{Value, compile(modifiers + `(?:const|let|var|val|static|#\s*define)\s+(?:mut\s+)?` +
+			name + `\s*(?:[=:(]|\s\S)`)},
 		{Value, compile(`^([A-Z][A-Z\d_]+)\s*(?::[^=]+)?=[^=]`)},
 		{Value, compile(`^` + name + `:\s*\{$`)},
 	}
 })
 
-// assignment matches a line that declares a value, if it is not indented.
-var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+)\s*(?::[^=]+)?=[^=]`) })
+// unindentedForms are tried next, on the line as it is.
+var unindentedForms = sync.OnceValue(func() []form {
+	return []form{
+		{Value, regexp.MustCompile(`^(\w+)\s*(?::[^=]+)?=[^=]`)},
+		// In C, the type may be on the line above and the brace on the line below.
+		{Function, regexp.MustCompile(`^(\w+)\s*\((?:void\)|\w+\*?\s+\**\w)[^;]*$`)},
+	}
+})
 
 // Declares returns what a line declares. A function may have no name.
 func Declares(line string) (kind Kind, name string) {
@@ -74,8 +81,10 @@ func Declares(line string) (kind Kind, name string) {
 			return f.kind, match[1]
 		}
 	}
-	if match := assignment().FindStringSubmatch(line); match != nil {
-		return Value, match[1]
+	for _, f := range unindentedForms() {
+		if match := f.pattern.FindStringSubmatch(line); match != nil {
+			return f.kind, match[1]
+		}
 	}
 	return Nothing, ""
 }
@@ -131,7 +140,8 @@ func closes(line string) bool {
 // aside reports whether a line's indentation says nothing: it is blank, a comment, a directive or a label.
 func aside(line string) bool {
 	code := strings.TrimSpace(line)
-	return code == "" || code[0] == '#' || IsComment(code) || strings.IndexAny(code, ": (") == len(code)-1 && code[len(code)-1] == ':'
+	label, isLabel := strings.CutSuffix(code, ":")
+	return code == "" || code[0] == '#' || IsComment(code) || isLabel && !strings.ContainsAny(label, " (")
 }
 
 func startsWith(text string, prefixes ...string) bool {

@@ -4,12 +4,13 @@ import (
 	"context"
 	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
+	"time"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/pattern"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/changes"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/outline"
@@ -25,9 +26,15 @@ const (
 	commonUses = 200
 	// A longer line, or a larger file, is data or minified.
 	maxLineBytes = 300
+	maxLines     = 20_000
 	maxFileBytes = 1 << 20
 	// maxNearDirs is how many directories of the change are searched ahead of the rest.
 	maxNearDirs = 4
+	// The search stops after searchTime. In a project of up to smallProject files it may take
+	// longestSearch, so that a busy machine gives the same request as an idle one.
+	searchTime    = 400 * time.Millisecond
+	longestSearch = 5 * time.Second
+	smallProject  = 5000
 )
 
 // index is where the names of a change occur.
@@ -65,9 +72,19 @@ func (x *index) add(name, text string) *source {
 	return x.files[name]
 }
 
-// search looks in the changed files, then in their directories, then everywhere, until ctx ends.
+// search looks in the changed files, then in their directories, then everywhere, until time is up.
 func (x *index) search(ctx context.Context) {
-	languages := map[string]bool{}
+	ctx, stop := context.WithTimeout(ctx, longestSearch)
+	defer stop()
+	var listed, signs atomic.Int64
+	enough := func() {
+		if signs.Add(1) == 2 { // it is late, and the project is large
+			stop()
+		}
+	}
+	defer time.AfterFunc(searchTime, enough).Stop()
+
+	languages, searched := map[string]bool{}, maps.Clone(x.files)
 	var near []string
 	for _, name := range slices.Sorted(maps.Keys(x.files)) {
 		languages[language(name)] = true
@@ -75,27 +92,29 @@ func (x *index) search(ctx context.Context) {
 		if len(near) < maxNearDirs && dir != x.change.Top && !slices.Contains(near, dir) {
 			near = append(near, dir)
 		}
-		for at := 0; at < len(x.files[name].lines) && (at%1000 != 0 || ctx.Err() == nil); at++ {
+		for at := range min(len(x.files[name].lines), maxLines) {
 			x.scan(line{x.files[name], at})
 		}
 	}
-	top := len(strings.TrimSuffix(x.change.Top, string(filepath.Separator))) + 1
-	searched := maps.Clone(x.files)
-	for _, dirs := range [][]string{near, {x.change.Top}} {
-		names := x.pattern()
-		if names == nil || len(dirs) == 0 {
-			continue
+	keep := func(path string) bool {
+		if listed.Add(1) == smallProject {
+			enough()
 		}
-		keep := func(path string) bool { return languages[language(path)] }
-		_, _ = x.change.Reviewed.Search(ctx, snapshot.Selection{Paths: dirs, Keep: keep}, names, func(found snapshot.Found) bool {
-			if name := filepath.ToSlash(found.Path[top:]); searched[name] == nil && x.wanted(name, found.Text.Body) {
-				searched[name] = x.add(name, found.Text.Body)
-				for _, match := range found.Matches {
-					x.scan(line{searched[name], match.Line - 1})
-				}
+		return languages[language(path)]
+	}
+	visit := func(found snapshot.Found) bool {
+		if name := paths.Rel(x.change.Top, found.Path); searched[name] == nil && x.wanted(name, found.Text.Body) {
+			searched[name] = x.add(name, found.Text.Body)
+			for _, match := range found.Matches {
+				x.scan(line{searched[name], match.Line - 1})
 			}
-			return ctx.Err() == nil
-		})
+		}
+		return ctx.Err() == nil
+	}
+	for _, dirs := range [][]string{near, {x.change.Top}} {
+		if names := x.pattern(); names != nil && len(dirs) > 0 {
+			_, _ = x.change.Reviewed.Search(ctx, snapshot.Selection{Paths: dirs, Keep: keep}, names, visit)
+		}
 	}
 }
 
@@ -125,16 +144,17 @@ func (x *index) pattern() *pattern.Pattern {
 // scan notes the names on one line.
 func (x *index) scan(l line) {
 	text := l.file.lines[l.at]
-	if !isCode(text) || isImport(text) {
+	if len(text) > maxLineBytes {
 		return
 	}
-	defined := sync.OnceValue(func() string { return defines(text) })
 	for name, assigned := range namesIn(text) {
 		switch found := x.names[name]; {
 		case found == nil, found.common():
+		case !isCode(text) || isImport(text):
+			return
 		case l.file.test:
 			found.inTests.add(l)
-		case defined() == name:
+		case defines(text) == name:
 			found.definitions.add(l)
 		case assigned:
 			found.assignments.add(l)

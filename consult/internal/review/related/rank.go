@@ -135,7 +135,8 @@ func (c *choice) offerFunction(file *source, start, edit int) {
 			distance = min(distance, 2*blockLines)
 		}
 		block := snippet{file, diff.Span{Start: from, End: min(from+blockLines, end)}}
-		if score := file.weight() * functionScore * blockLines / float64(blockLines+distance); distance < functionReach {
+		if distance < functionReach {
+			score := file.weight() * functionScore * blockLines / float64(blockLines+distance)
 			c.scores[block] = max(c.scores[block], score)
 		}
 	}
@@ -167,7 +168,13 @@ func (c *choice) offerOccurrences(all *index) {
 			return file.weight()
 		}
 		for _, d := range found.definitions.first {
-			score := definitionScore * max(interest.used, interest.declared*keptWeight) / float64(found.definitions.count)
+			score := definitionScore * max(interest.used, interest.declared*keptWeight)
+			// Of several definitions, one in a changed file is the likeliest to be meant.
+			if rivals := float64(found.definitions.count); all.change.File(d.file.name) == nil {
+				score /= rivals
+			} else {
+				score /= math.Sqrt(rivals)
+			}
 			c.offer(d.file, d.at, outline.End(d.file.lines, d.at, definitionLines), score*weight(d.file))
 		}
 		offerUses := func(uses places, scale float64) {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/diff"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/changes"
@@ -17,14 +16,9 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/page"
 )
 
-// searchTime bounds the search of other files. Those near the change come first.
-const searchTime = 350 * time.Millisecond
-
 // Find returns the related code of each part of a review, at most limit bytes for each.
 // It is a help and no duty, so whatever cannot be read in time is left out.
 func Find(ctx context.Context, change *changes.Change, parts [][]page.Page, limit int) []string {
-	ctx, cancel := context.WithTimeout(ctx, searchTime)
-	defer cancel()
 	all := &index{change: change, names: map[string]*occurrences{}, files: map[string]*source{}}
 	choices := make([]*choice, len(parts))
 	for i, pages := range parts {
@@ -74,8 +68,11 @@ type choice struct {
 	scores map[snippet]float64
 }
 
-// minScore is the least for which a snippet is worth its tokens.
-const minScore = 7
+// A snippet is worth its tokens if it scores minScore, and one more for each bytesPerScore that are taken already.
+const (
+	minScore      = 7
+	bytesPerScore = 1200
+)
 
 // best takes the snippets in order of their scores, as long as they fit.
 func (c *choice) best(limit int) string {
@@ -85,8 +82,9 @@ func (c *choice) best(limit int) string {
 	})
 	chosen := map[*source][]int{}
 	var files []*source
+	taken := 0
 	for _, s := range ranked[:min(len(ranked), maxSnippets)] {
-		if c.scores[s] < minScore {
+		if c.scores[s] < minScore+float64(taken)/bytesPerScore {
 			break
 		}
 		var fresh []int
@@ -100,10 +98,10 @@ func (c *choice) best(limit int) string {
 		if chosen[s.file] != nil {
 			size += len("...\n") - len(excerpt(s.file, nil))
 		}
-		if len(fresh) == 0 || size > limit {
+		if len(fresh) == 0 || taken+size > limit {
 			continue
 		}
-		if limit -= size; chosen[s.file] == nil {
+		if taken += size; chosen[s.file] == nil {
 			files = append(files, s.file)
 		}
 		chosen[s.file] = append(chosen[s.file], fresh...)

@@ -15,10 +15,12 @@ const (
 		.dart_tool`
 	// toolMarks are the names of files with which a tool marks a directory as its own.
 	toolMarks words = `pyvenv.cfg CACHEDIR.TAG CMakeCache.txt`
-	// outputDirs are names that people use too. They count only with manyFiles untracked files below them.
+	// outputDirs are names that people use too.
 	outputDirs words = `vendor Pods deps target build _build dist out obj coverage`
-	manyFiles        = 100
 )
+
+// manyFiles is how many untracked files make one of outputDirs a tool's.
+const manyFiles = 100
 
 // ToolDirs returns the directories whose untracked files are dependencies or
 // build output that someone forgot to ignore. Tracked files in them still count.

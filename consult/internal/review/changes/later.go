@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
@@ -34,7 +35,10 @@ func (c *Change) Text(ctx context.Context, name string) (text, digest string, er
 	case e.New.Path != name || e.New.Mode == git.Submodule:
 		return "", "", ErrMissing
 	default:
-		v, err = c.read(ctx, &e.New)
+		var blob git.Object
+		if blob, err = c.Repo.Object(ctx, e.New.ID, maxFileBytes); err == nil {
+			v, err = c.read(ctx, &e.New, blob)
+		}
 	}
 	switch {
 	case errors.Is(err, snapshot.ErrMissing), errors.Is(err, snapshot.ErrDirectory):
@@ -65,7 +69,7 @@ func (c *Change) EditedSince(ctx context.Context) (names []string) {
 	switch c.Target.Version {
 	case snapshot.Disk:
 		edited = func(f *File) bool {
-			if c.stamp(f.Path) == f.stamp {
+			if stampOf(c.Reviewed.Lstat(c.Path(f.Path))) == f.stamp {
 				return false
 			}
 			now, _ := c.readWorking(ctx, &git.Version{Path: f.Path})
@@ -90,8 +94,7 @@ func (c *Change) EditedSince(ctx context.Context) (names []string) {
 // stamp is what changes about a working file whenever it is written. The zero value is no file.
 type stamp struct{ size, modified int64 }
 
-func (c *Change) stamp(name string) stamp {
-	info, err := c.Reviewed.Lstat(c.Path(name))
+func stampOf(info fs.FileInfo, err error) stamp {
 	if err != nil {
 		return stamp{}
 	}
