@@ -24,7 +24,6 @@ linters:
             - "!$test"
             - "!**/consult/proc/*.go"
             - "!**/consult/consulttest/**"
-            - "!**/cmd/codex-security-cloud-mcp/internal/**"
             - "!**/cmd/ask-codex-mcp/internal/selfping/*.go"
             - "!**/cmd/internal/servetest/*.go"
             - "!**/cmd/internal/demo/*.go"

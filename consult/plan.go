@@ -103,11 +103,11 @@ func (c *Consultant) configure(p plan, cfg *config.Config, defaultEffort schema.
 	return p, nil
 }
 
-// projectAround returns the repository that holds dir, else dir. Neither counts if it takes in
-// the user's whole home, except a dir that the caller chose. The result is then empty.
+// projectAround returns the repository that holds dir, else dir. Neither counts if it is the
+// user's home or the root, except a dir that the caller chose. The result is then empty.
 func projectAround(env config.Env, dir string, chosen bool) string {
 	tooWide := func(dir string) bool {
-		return dir == filepath.Dir(dir) || paths.Within(dir, paths.Resolve(filepath.Clean(env.Home())))
+		return dir == filepath.Dir(dir) || paths.Fold(dir) == paths.Fold(paths.Resolve(filepath.Clean(env.Home())))
 	}
 	dir = paths.Resolve(dir)
 	switch top, _ := paths.RepositoryTop(dir); {

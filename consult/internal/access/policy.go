@@ -103,7 +103,10 @@ func (p *Policy) Abs(path string) string {
 	}
 	// The outermost link is enough. Those inside a root are part of the project.
 	for _, dir := range slices.Backward(slices.Collect(paths.Ancestors(path))) {
-		if resolved := paths.Resolve(dir); p.Root(resolved) != "" {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			break
+		} else if p.Root(resolved) != "" {
 			return filepath.Join(resolved, path[len(dir):])
 		}
 	}

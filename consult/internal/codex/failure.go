@@ -65,7 +65,8 @@ func causes() []cause {
 		{
 			schema.ModelRefused,
 			`\bmodel\b.*(not exist|not supported|not found|not available|no access|deprecated|retired)|` +
-				`unexpected status 404|(access to|unknown|invalid|unsupported) (the )?model|model_not_found|reasoning.effort`,
+				`unexpected status 404|(access to|unknown|invalid|unsupported) (the )?model|` +
+				`model_not_found|reasoning.effort`,
 			schema.Text{}, // The caller knows where the model's name came from.
 		},
 		{schema.Auth, `unexpected status 403`, fix("Check that this account or key may use the model's provider")},

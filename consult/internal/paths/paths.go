@@ -3,6 +3,7 @@ package paths
 
 import (
 	"iter"
+	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -29,8 +30,12 @@ func Ancestors(name string) iter.Seq[string] {
 // Resolve follows the symbolic links in as much of a clean, absolute path as exists.
 func Resolve(name string) string {
 	for dir := range Ancestors(name) {
+		// One system call tells whether the path exists, where following its links takes one for each part.
+		if _, err := os.Stat(dir); err != nil {
+			continue
+		}
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return filepath.Join(resolved, name[len(dir):])
+			return filepath.Join(resolved, strings.TrimPrefix(name, dir))
 		}
 	}
 	return name
