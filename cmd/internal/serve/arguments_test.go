@@ -45,6 +45,7 @@ var repairs = map[string]string{
 	`{"text":"t","flag":"yes"}`:                  "flag: must be a JSON boolean",
 	`{"text":"t","list":["a",1]}`:                "list: item 2: must be a JSON string",
 	`{"text":"t","search":"all"}`:                `search: "all" is not one of disabled, cached`,
+	`{"text":"t","limit":0}`:                     "limit: must be at least 1",
 	`{"text":"t","limit":101}`:                   "limit: must be at most 100",
 	`{"text":"t","limit":1.5}`:                   "limit: must be a JSON integer",
 	`[]`:                                         "must be a JSON object",

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/alecthomas/assert/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/internal/serve"
@@ -115,8 +116,10 @@ func TestUnansweredRootsDoNotHangACall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, out := start(t)
 		wire := servetest.Open(t, in, out, `{"roots":{}}`)
+		asked := time.Now()
 		wire.Send(servetest.CallLine(5, "root", anyWord, false))
 		ct.Contains(t, wire.Until(`"id":5`), "roots/list", "unanswered")
+		assert.Equal(t, 2*time.Second, time.Since(asked), "the wait, on the fake clock")
 	})
 }
 

@@ -78,6 +78,31 @@ func TestAbandonedWaitKeepsTheJobAndItsFailure(t *testing.T) {
 	}
 }
 
+func TestAQuickResultIsNotKept(t *testing.T) {
+	withFakeClock(t, func(t *testing.T, js *jobs) {
+		want := serve.Result{Text: "at once"}
+		got, err := js.start(t.Context(), newJob(nil), func(context.Context) (serve.Result, error) { return want, nil })
+		assert.NoError(t, err)
+		assert.Equal(t, want, got)
+		assert.Zero(t, js.byID)
+	})
+}
+
+func TestClosingWaitsForCancelledJobs(t *testing.T) {
+	withFakeClock(t, func(t *testing.T, js *jobs) {
+		ended := false
+		_, err := js.start(t.Context(), newJob(nil), func(ctx context.Context) (serve.Result, error) {
+			<-ctx.Done()
+			<-time.After(time.Second)
+			ended = true
+			return serve.Result{}, ctx.Err()
+		})
+		assert.NoError(t, err)
+		js.close()
+		assert.True(t, ended)
+	})
+}
+
 func TestClosingTwiceIsHarmless(t *testing.T) {
 	values, err := settings.Load(func(string) string { return "" }, io.Discard)
 	assert.NoError(t, err)

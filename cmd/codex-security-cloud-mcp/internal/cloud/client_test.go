@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloud"
 	"github.com/ask-codex-mcp/ask-codex-mcp/cmd/codex-security-cloud-mcp/internal/cloudtest"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/login"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -215,6 +217,40 @@ func TestRedirects(t *testing.T) {
 	if f, err := client.Finding(t.Context(), "moved"); err != nil || f.ID() != "f1" {
 		t.Errorf("on the same origin: got %q, %v", f.ID(), err)
 	}
+}
+
+func TestRedirectsKeepTheirSchemeAndEnd(t *testing.T) {
+	onFakeClock(t, "another scheme", func(t *testing.T, service *cloudtest.Service, client *cloud.Client) {
+		service.Intercept(reply(307, "", "Location", "https://127.0.0.1/backend-api/aardvark/scan-findings/f1"))
+		_, err := client.Finding(t.Context(), "f1")
+		wantFailure(t, err, cloud.BadReply, "redirect")
+	})
+	onFakeClock(t, "a loop", func(t *testing.T, service *cloudtest.Service, client *cloud.Client) {
+		service.Intercept(slices.Repeat([]http.HandlerFunc{reply(307, "", "Location", "f1")}, 20)...)
+		_, err := client.Finding(t.Context(), "f1")
+		wantFailure(t, err, cloud.BadReply, "redirect")
+		wantRequests(t, service, 6)
+	})
+}
+
+func TestAnAcknowledgedPullRequestIsNotTheFindingsStatus(t *testing.T) {
+	onFakeClock(t, "with an id", func(t *testing.T, service *cloudtest.Service, client *cloud.Client) {
+		service.Intercept(reply(200, `{"id":"f1","status":"queued"}`), reply(404, ""))
+		outcome, err := client.RequestPullRequest(t.Context(), "f1")
+		assert.NoError(t, err)
+		assert.Equal(t, "queued", outcome.RequestStatus)
+		assert.Equal(t, "", outcome.Finding.Status)
+	})
+}
+
+func TestAPlaceholderTokenDoesNotGarbleAReply(t *testing.T) {
+	service := cloudtest.New()
+	service.Intercept(reply(200, `{"hid":"f1","status":"new"}`))
+	client := service.DirectClient(t)
+	client.Login = func() (login.Login, error) { return login.Login{AccessToken: "new"}, nil }
+	f, err := client.Finding(t.Context(), "f1")
+	assert.NoError(t, err)
+	assert.Equal(t, "new", f.Status)
 }
 
 func TestAnEchoedTokenIsHidden(t *testing.T) {

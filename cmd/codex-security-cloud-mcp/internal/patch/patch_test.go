@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/alecthomas/assert/v2"
 
@@ -173,6 +174,16 @@ func TestRefusals(t *testing.T) {
 	stagesOther := func(r repo) { r.Write("other.txt", "x"); r.Git("add", "other.txt") }
 	makesExecutable := func(r repo) { assert.NoError(r.T, os.Chmod(r.Path("a.txt"), 0o755)) }
 	linksToGit := func(r repo) { assert.NoError(r.T, os.Symlink(".git", r.Path("n"))) }
+	// Only the index's own time tells git to look again at a file of the same size and time.
+	editsUnseen := func(r repo) {
+		then := time.Now().Add(-time.Hour)
+		r.Git("config", "core.trustctime", "false")
+		assert.NoError(r.T, os.Chtimes(r.Path("a.txt"), then, then))
+		r.Git("update-index", "--refresh")
+		r.Write("a.txt", "own\n")
+		assert.NoError(r.T, os.Chtimes(r.Path("a.txt"), then, then))
+		assert.NoError(r.T, os.Chtimes(r.Path(".git/index"), then, then))
+	}
 	submodule := func(r repo) {
 		r.Git("update-index", "--add", "--cacheinfo", "160000,"+r.Head()+",lib")
 		r.Git("commit", "--quiet", "--message=Add lib")
@@ -187,6 +198,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		"staged":           {stagesOther, fixA, `staged changes in ["other.txt"]`},
 		"modified":         {writes("a.txt"), fixA, `local changes: ["a.txt"]`},
+		"modified at once": {editsUnseen, fixA, `local changes: ["a.txt"]`},
 		"deleted":          {func(r repo) { assert.NoError(r.T, os.Remove(r.Path("a.txt"))) }, fixA, "local changes"},
 		"made executable":  {makesExecutable, fixA, "local changes"},
 		"rename's source":  {writes("a.txt"), rename("a.txt", "c.txt"), "local changes"},
@@ -236,6 +248,11 @@ func TestPatchesThatCannotBeCommitted(t *testing.T) {
 	if !strings.Contains(report.Stderr, "a.txt") {
 		t.Errorf("stderr: %s", report.Stderr)
 	}
+	r.Git("config", "apply.ignoreWhitespace", "change")
+	r.Write("a.txt", "old  one\n")
+	r.Commit("Space it")
+	failsCleanly(t.Context(), r, strings.Replace(fixA, "-old", "-old one", 1), patch.Checking, "does not apply")
+	r.Git("reset", "--quiet", "--hard", "HEAD^")
 	throughLink := "diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n" +
 		"@@ -0,0 +1 @@\n+.git\n\\ No newline at end of file\n" + create("l/x")
 	failsCleanly(t.Context(), r, throughLink, patch.Checking, "does not apply")
@@ -391,12 +408,14 @@ func TestCancellingAfterTheCommitReportsIt(t *testing.T) {
 
 func TestConcurrentCallsTakeTurns(t *testing.T) {
 	r := newRepo(t)
+	// The last call waits for three others, which is longer than it would wait for git's lock.
+	r.Hook("pre-commit", "sleep 0.25")
 	var calls sync.WaitGroup
 	for i := range 4 {
 		calls.Go(func() {
 			name := fmt.Sprint("n", i)
 			report, err := patch.Commit(t.Context(), r.Dir, create(name), "Fix it")
-			assert.Equal(t, nil, err, "error")
+			assert.NoError(t, err)
 			assert.Equal(t, []string{name}, report.Changed, "changed")
 		})
 	}
