@@ -62,7 +62,8 @@ func TestTheReviewToolFollowsAnEarlierReview(t *testing.T) {
 	ct.Contains(t, second.Text, "fixed: It is old")
 	ct.Lacks(t, r.Model.Last().Prompt, "unchanged text")
 
-	ct.Contains(t, s.Refused("ask-codex-review", `{"previous":"r-1"}`), `invalid_input: previous: "r-1" is not the reviewId`)
+	refusal := s.Refused("ask-codex-review", `{"previous":"r-1"}`)
+	ct.Contains(t, refusal, `invalid_input: previous: "r-1" is not the reviewId`)
 }
 
 func TestAReviewSavedWithoutARecordIsFollowed(t *testing.T) {
