@@ -224,6 +224,10 @@ func TestSparseIndexIsNotWrittenTo(t *testing.T) {
 	repo.Git("sparse-checkout", "set", "--sparse-index", "in")
 	write(repo, files{"in/deep/a.go": "func compute() {}\n", "CLAUDE.md": "Mine.\n"})
 	repo.Git("add", "in")
+	// Git would now touch these trees, if it could not store them again.
+	repo.Git("write-tree")
+	repo.Git("rm", "--cached", "in/deep/a.go")
+	repo.Git("add", "in")
 	before := ct.Snapshot(t, repo.Dir)
 	for _, a := range []ask{{}, {Staged: true}, {Base: "HEAD"}, {Whole: true, Paths: []string{"in"}}} {
 		p := prepare(repo, a)

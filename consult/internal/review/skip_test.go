@@ -159,6 +159,8 @@ func TestSecrets(t *testing.T) {
 	// A secret about to be committed is what a review should catch.
 	repo.Git("add", ".")
 	assert.Equal(t, slices.Sorted(maps.Keys(want)), prepare(repo, ask{}).reviewed())
+	repo.Write(".env", "A=real\n")
+	assert.Equal(t, skip.EditedSecret, prepare(repo, ask{}).fates()[".env"])
 }
 
 func TestKeysAreMaskedAndTheRestIsReviewed(t *testing.T) {

@@ -207,8 +207,10 @@ func (c *Change) skipUnread(e git.Entry, attribute func(name, attribute string) 
 // reasonFor says why a file is skipped that could not be read.
 func reasonFor(e git.Entry, err error) skip.Reason {
 	switch {
-	case errors.Is(err, access.ErrSecret):
+	case errors.Is(err, access.ErrSecret) && e.Untracked:
 		return skip.Secret
+	case errors.Is(err, access.ErrSecret):
+		return skip.EditedSecret
 	case errors.Is(err, access.ErrFiltered):
 		return skip.OwnFilter // the base's filters were applied before
 	case errors.Is(err, access.ErrDenied):

@@ -17,7 +17,8 @@ const (
 	Excluded     Reason = "excluded"
 	Denied       Reason = "denied by Codex's permission profile"
 	Outside      Reason = "outside what Codex may read"
-	Secret       Reason = "looks like a secret, and is neither staged nor committed"
+	Secret       Reason = "untracked, and looks like a secret"
+	EditedSecret Reason = "has unstaged edits, and looks like a secret"
 	Encrypted    Reason = "encrypted in the repository"
 	Filtered     Reason = "behind a git filter, which may have decrypted it"
 	Submodule    Reason = "submodule or nested repository"
@@ -50,5 +51,5 @@ func (r Reason) Denial() bool {
 
 // Private reports whether the file was left out to keep its content from the model.
 func (r Reason) Private() bool {
-	return r.Denial() || r == Secret || r == Encrypted || r == Filtered || r == OwnFilter
+	return r.Denial() || r == Secret || r == EditedSecret || r == Encrypted || r == Filtered || r == OwnFilter
 }
