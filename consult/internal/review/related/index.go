@@ -26,6 +26,7 @@ const (
 	commonUses = 200
 	// A longer line, or a larger file, is data or minified.
 	maxLineBytes = 300
+	// maxLines is how much of a changed file is searched.
 	maxLines     = 20_000
 	maxFileBytes = 1 << 20
 	// maxNearDirs is how many directories of the change are searched ahead of the rest.
@@ -72,7 +73,7 @@ func (x *index) add(name, text string) *source {
 	return x.files[name]
 }
 
-// search looks in the changed files, then in their directories, then everywhere, until time is up.
+// search looks in the changed files, then in ever wider directories, until time is up.
 func (x *index) search(ctx context.Context) {
 	ctx, stop := context.WithTimeout(ctx, longestSearch)
 	defer stop()
@@ -85,19 +86,18 @@ func (x *index) search(ctx context.Context) {
 	defer time.AfterFunc(searchTime, enough).Stop()
 
 	languages, searched := map[string]bool{}, maps.Clone(x.files)
-	var near []string
-	for _, name := range slices.Sorted(maps.Keys(x.files)) {
+	names := slices.Sorted(maps.Keys(x.files))
+	for _, name := range names {
 		languages[language(name)] = true
-		dir := x.change.Path(path.Dir(name))
-		if len(near) < maxNearDirs && dir != x.change.Top && !slices.Contains(near, dir) {
-			near = append(near, dir)
-		}
 		for at := range min(len(x.files[name].lines), maxLines) {
 			x.scan(line{x.files[name], at})
 		}
 	}
+	var done []string
 	keep := func(path string) bool {
-		if listed.Add(1) == smallProject {
+		if slices.ContainsFunc(done, func(dir string) bool { return paths.Within(dir, path) }) {
+			return false
+		} else if listed.Add(1) == smallProject {
 			enough()
 		}
 		return languages[language(path)]
@@ -111,11 +111,28 @@ func (x *index) search(ctx context.Context) {
 		}
 		return ctx.Err() == nil
 	}
-	for _, dirs := range [][]string{near, {x.change.Top}} {
-		if names := x.pattern(); names != nil && len(dirs) > 0 {
-			_, _ = x.change.Reviewed.Search(ctx, snapshot.Selection{Paths: dirs, Keep: keep}, names, visit)
+	for _, dirs := range x.rings(names) {
+		if wanted := x.pattern(); wanted != nil && len(dirs) > 0 {
+			_, _ = x.change.Reviewed.Search(ctx, snapshot.Selection{Paths: dirs, Keep: keep}, wanted, visit)
+		}
+		done = append(done, dirs...)
+	}
+}
+
+// rings returns ever wider directories around some files: their own, those
+// halfway up, which in a large project are their packages, and the top.
+func (x *index) rings(names []string) (rings [3][]string) {
+	seen := map[string]bool{x.change.Top: true}
+	for _, name := range names {
+		parts := strings.Split(path.Dir(name), "/")
+		for i, depth := range []int{len(parts), (len(parts) + 1) / 2} {
+			if dir := x.change.Path(path.Join(parts[:depth]...)); !seen[dir] && len(rings[i]) < maxNearDirs {
+				rings[i], seen[dir] = append(rings[i], dir), true
+			}
 		}
 	}
+	rings[2] = []string{x.change.Top}
+	return rings
 }
 
 // wanted reports whether a file is the project's own code, and not one that the review leaves out.
