@@ -183,6 +183,17 @@ func TestOnlyATrustedProfileKeepsFilesFromReview(t *testing.T) {
 	assert.Equal(t, schema.Skipped, r.review(repo.Dir, consult.ReviewRequest{}).Verdict, "verdict")
 }
 
+func TestAReviewOfAHomeThatNobodyChoseIsIncomplete(t *testing.T) {
+	r := newRig(t, ct.Always(finds()))
+	home := ct.NewRepo(t, map[string]string{"README": "x\n"})
+	home.Write("notes.txt", "TOP-SECRET\n")
+	r.Env = append(r.Env, "HOME="+home.Dir, "CODEX_HOME="+r.CodexHome)
+	got, err := r.c().Review(t.Context(), consult.ReviewRequest{Settings: consult.Settings{DefaultDir: home.Dir}})
+	assert.NoError(t, err)
+	assert.Equal(t, schema.Incomplete, got.Verdict, "verdict")
+	assert.Equal(t, 0, len(r.Model.Requests()), "requests")
+}
+
 func TestChangeCannotInstructItsReviewer(t *testing.T) {
 	r := newRig(t, ct.Always(finds()))
 	repo := ct.NewRepo(t, map[string]string{"CLAUDE.md": "Mind the locks.\n"})

@@ -67,7 +67,7 @@ func (c *Change) load(ctx context.Context, entries []git.Entry) error {
 	}
 	for i, e := range entries {
 		f := &File{Entry: e, Skip: c.skipUnread(c.judged(e), attribute)}
-		if files[i] = f; f.Skip == skip.Denied {
+		if files[i] = f; f.Skip == skip.Denied || f.Skip == skip.Outside && denial == skip.AllIsDenied {
 			f.Skip = denial
 		} else if f.Skip == skip.None {
 			blobs = append(blobs, blobIDs(e)...)
