@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/attach"
@@ -30,24 +31,25 @@ func (c *call) compose(ctx context.Context, r Request, task string) (question, e
 	c.warnAll(attached.Warnings)
 	prompt := r.Prompt + prompts.Section("attached_files", attached.Text) +
 		prompts.Section("instructions", r.Role, r.Instructions, task)
-	background := prompts.Section("project", c.plan.describe())
+	return question{
+		prompt: prompt, background: sync.OnceValue(func() string { return c.background(ctx, r) }),
+		images: attached.Images, webSearch: r.WebSearch, instructions: r.BaseInstructions,
+	}, checkPrompt(prompt)
+}
+
+// background returns what Codex is told although the caller did not ask for it.
+func (c *call) background(ctx context.Context, r Request) string {
+	text := prompts.Section("project", c.plan.describe())
 	// A thread that stays in its directory has the project's instructions already.
 	if c.plan.thread.Dir != c.plan.dir && c.plan.project != "" {
 		docs, warnings := attach.ProjectDocs(ctx, c.files, c.plan.config.Docs())
 		c.warnAll(warnings)
-		background += prompts.Section("project_instructions", docs)
+		text += prompts.Section("project_instructions", docs)
 	}
 	if r.Role == "" && r.BaseInstructions == "" && r.Session.resume == "" {
-		background += prompts.Section("role", prompts.Consultant)
+		text += prompts.Section("role", prompts.Consultant)
 	}
-	q := question{
-		prompt: prompt + background, images: attached.Images, webSearch: r.WebSearch, instructions: r.BaseInstructions,
-	}
-	// What the caller did not ask for gives way to a prompt near the limit.
-	if checkPrompt(q.prompt) != nil {
-		q.prompt, err = prompt, checkPrompt(prompt)
-	}
-	return q, err
+	return text
 }
 
 func checkRequest(r Request, effort schema.Effort) error {

@@ -421,3 +421,19 @@ esac`)
 	r.ask(consult.Request{})
 	assert.Equal(t, 4, len(must[[]byte](t)(os.ReadFile(log))), "starts: two refused, then one for each call")
 }
+
+func TestAnUnsavedTurnOpensNoDatabase(t *testing.T) {
+	onBothVersions(t, ct.Echo, func(t *testing.T, r *rig) {
+		databases := func() []string { return must[[]string](t)(filepath.Glob(r.CodexHome + "/logs*.sqlite")) }
+		assert.Zero(t, r.ask(consult.Request{}).Warnings)
+		assert.Zero(t, databases())
+		r.ask(consult.Request{Settings: consult.Settings{Session: consult.NewSession()}})
+		assert.NotZero(t, databases(), "a saved turn uses them")
+	})
+}
+
+func TestACodexThatNeedsItsDatabaseGetsIt(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.Wrap(`for arg; do case "$arg" in sqlite_home=*) echo "Error: cannot open $arg" >&2; exit 1;; esac; done`)
+	assert.Equal(t, "echo: question", r.ask(consult.Request{}).Response, "answer")
+}

@@ -36,11 +36,15 @@ func onOwnMachine(t *testing.T, script ct.Script, test func(*rig)) {
 		ct.Contains(t, string(out), "--- PASS: "+t.Name())
 		return
 	}
+	addSystemDir(t)
+	test(newRig(t, script))
+}
+
+func addSystemDir(t *testing.T) {
 	extra := t.TempDir()
 	assert.NoError(t, os.Mkdir(extra+"/codex", 0o755))
 	mount(t, "overlay", "/etc", 0, "lowerdir="+extra+":/etc")
 	mount(t, "tmpfs", "/etc/codex", 0, "")
-	test(newRig(t, script))
 }
 
 func mount(t *testing.T, kind, dir string, flags uintptr, options string) {
@@ -99,6 +103,16 @@ hooks.SessionStart = [{hooks = [{type = "command", command = "touch '%s'"}]}]`, 
 			assert.NoError(t, os.Remove(mark), "the control did not write")
 			assert.NoError(t, os.Remove(c.file))
 		}
+	})
+}
+
+func TestHooksThatAreForcedAfterACallAreRefused(t *testing.T) {
+	onOwnMachine(t, ct.Echo, func(r *rig) {
+		assert.NoError(t, syscall.Unmount("/etc", syscall.MNT_DETACH))
+		r.ask(consult.Request{})
+		addSystemDir(t)
+		r.Write(requirements, "features.hooks = true")
+		r.fails(consult.Request{}, schema.CodexFailed, "keep Codex's hooks on")
 	})
 }
 

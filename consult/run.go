@@ -19,7 +19,9 @@ import (
 // question is what one request asks of Codex.
 type question struct {
 	prompt string
-	images []codex.Image
+	// background is the [codex.Turn.Background], if any.
+	background func() string
+	images     []codex.Image
 	// instructions replace the default base instructions. Those for the reading tools are added to either.
 	instructions string
 	// schema is a JSON Schema for the answer, if any.
@@ -104,7 +106,7 @@ func (c *call) turn(ctx context.Context, q question) (codex.Turn, error) {
 	// A thread keeps the instructions that it began with, which lack the tools if it began with a shell.
 	saved, _, _ := strings.Cut(p.thread.Instructions, "\n\n"+prompts.ToolsHeading)
 	return codex.Turn{
-		Config: p.config, Dir: p.dir, Prompt: q.prompt, Images: q.images, Schema: q.schema,
+		Config: p.config, Dir: p.dir, Prompt: q.prompt, Background: q.background, Images: q.images, Schema: q.schema,
 		Instructions: strings.TrimSpace(cmp.Or(q.instructions, saved, prompts.Base)) + "\n\n" + prompts.Tools,
 		Model:        model, Effort: p.models.effort, WebSearch: cmp.Or(q.webSearch, schema.NoSearch),
 		Save: p.settings.Session.save, Resume: p.settings.Session.resume,

@@ -26,6 +26,8 @@ type Login struct {
 	IDToken, AccessToken, RefreshToken string
 	// AccountID is the ChatGPT account that the file names, else the one that the access token names.
 	AccountID string
+	// Plan is the ChatGPT plan that the ID token names, such as "plus" or "enterprise".
+	Plan string
 	// Expiry is when the access token ends, by its exp claim.
 	Expiry time.Time
 	// LastRefresh is when Codex last renewed the tokens.
@@ -78,6 +80,7 @@ func parse(data []byte) (login Login, ok bool) {
 		AccessToken:  file.Tokens.Access,
 		RefreshToken: file.Tokens.Refresh,
 		AccountID:    cmp.Or(file.Tokens.AccountID, claimed.Auth.AccountID),
+		Plan:         claimsOf(file.Tokens.ID).Auth.Plan,
 	}
 	if claimed.Expiry != 0 {
 		login.Expiry = time.Unix(int64(claimed.Expiry), 0).UTC()
@@ -90,6 +93,7 @@ type claims struct {
 	Expiry float64 `json:"exp"`
 	Auth   struct {
 		AccountID string `json:"chatgpt_account_id"`
+		Plan      string `json:"chatgpt_plan_type"`
 	} `json:"https://api.openai.com/auth"`
 }
 

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"crypto/rand"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,15 +38,26 @@ var optional = []setting{
 	off("unbounded_connection_retries"),
 }
 
+// Codex spends a sixth of its start on opening databases, of which a turn that is not saved needs none. It does
+// without them if their directory cannot be made, so such a turn names one inside a file. This too is optional.
+const (
+	databaseKey = "sqlite_home"
+	noDatabase  = "no-database-wanted"
+)
+
 // argv is the one place where a turn's command line is made: first runs, resumes and retries alike.
 func (b *binary) argv(t Turn, locked []setting, files scratch) []string {
-	settings := slices.Concat(locked, skillsOff(t.Config.Env, t.Prompt), []setting{
+	settings := slices.Concat(locked, skillsOff(t.Config.Env), []setting{
 		{"model", quote(string(t.Model))},
 		{"model_reasoning_effort", quote(string(t.Effort))},
 		{"web_search", quote(string(t.WebSearch))},
 		{"model_instructions_file", quote(files.instructions)},
 	})
-	for _, s := range optional {
+	wanted := optional
+	if t.Resume == "" && !t.Save {
+		wanted = append(slices.Clip(wanted), setting{databaseKey, quote(filepath.Join(files.instructions, noDatabase))})
+	}
+	for _, s := range wanted {
 		if _, rejected := b.rejected.Load(s.key); !rejected {
 			settings = append(settings, s)
 		}

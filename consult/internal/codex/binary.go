@@ -1,13 +1,16 @@
 package codex
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
@@ -29,6 +32,8 @@ type binary struct {
 	catalog         memo[Catalog]
 	// rejected holds the keys of the optional settings that this build does not know.
 	rejected sync.Map
+	// featuresObeyed is set once this build has been seen to turn features off when nobody overrules us.
+	featuresObeyed atomic.Bool
 }
 
 // find looks for Codex afresh, so that an install or an upgrade takes effect at
@@ -83,15 +88,23 @@ func (b *binary) command(cfg *config.Config, dir string, args ...string) proc.Co
 
 // probe returns the output of a command that involves no model, or the failure that its stderr describes.
 func probe(ctx context.Context, cmd proc.Command) ([]byte, error) {
+	var out bytes.Buffer
+	err := probeTo(ctx, cmd, &out)
+	return out.Bytes(), err
+}
+
+// probeTo is [probe] for output that is read as it comes.
+func probeTo(ctx context.Context, cmd proc.Command, stdout io.Writer) error {
 	late := schema.Failf(schema.CodexFailed, "`codex %s` did not finish within %s", cmd.Args[0], probeTimeout).
 		WithFix("Check that it works in a terminal")
 	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, late)
 	defer cancel()
-	out, err := cmd.Output(ctx)
+	cmd.Stdout = stdout
+	_, err := cmd.Run(ctx)
 	if err != nil && ctx.Err() == nil {
 		err = startFailure(err.Error())
 	}
-	return out, err
+	return err
 }
 
 // memo keeps the latest success of a probe, which runs for one caller at a time.

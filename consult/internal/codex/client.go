@@ -85,9 +85,11 @@ func (c *Client) Rehearse(
 		return nil, err
 	}
 	defer ours.Close()
+	var probes sync.WaitGroup
+	defer probes.Wait()
 	others, disabled := maps.Clone(cfg.Servers), ""
 	if err := untilAgreed(func() (err error) {
-		disabled, err = b.confirmLock(ctx, cfg, dir, others, ours)
+		disabled, err = b.confirmLock(ctx, cfg, dir, others, ours, &probes)
 		return err
 	}); err != nil {
 		return nil, err

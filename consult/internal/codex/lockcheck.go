@@ -5,12 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/proc"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -51,25 +54,19 @@ func checkFiles(cfg *config.Config) error {
 // confirmLock asks Codex what it made of the lock, since an administrator's requirements can replace any setting
 // without a word. If another MCP server is on, it adds that to others and returns [errStartAgain].
 // disabled is Codex's reason for dropping our own server, if it does.
+//
+// It returns once Codex has answered, which is well before Codex exits. The caller waits for that through exits.
 func (b *binary) confirmLock(
 	ctx context.Context, cfg *config.Config, dir string, others map[string]config.Server, ours *toolServer,
+	exits *sync.WaitGroup,
 ) (disabled string, err error) {
 	locked := flags(lockSettings(cfg, others, ours))
 	var features errgroup.Group
 	features.Go(func() error { return b.confirmFeatures(ctx, cfg, dir, locked) })
 	list := b.command(cfg, dir, append([]string{"mcp", "list", "--json"}, locked...)...)
-	out, err := probe(ctx, list)
+	servers, err := listServers(ctx, list, exits)
 	if err := cmp.Or(err, features.Wait()); err != nil {
 		return "", err
-	}
-	var servers []struct {
-		Name    string `json:"name"`
-		Enabled *bool  `json:"enabled"`
-		Reason  string `json:"disabled_reason"`
-	}
-	// The output holds the servers' secrets, so no error may quote it.
-	if json.Unmarshal(out, &servers) != nil || servers == nil {
-		return "", lockFailure("`codex mcp list --json` did not print a list").WithFix(supportedFix)
 	}
 	for _, server := range servers {
 		switch enabled := server.Enabled == nil || *server.Enabled; {
@@ -82,29 +79,26 @@ func (b *binary) confirmLock(
 	return disabled, err
 }
 
-// confirmFeatures refuses the two features that act outside Codex even when it has no place to run a command.
-func (b *binary) confirmFeatures(ctx context.Context, cfg *config.Config, dir string, locked []string) error {
-	out, err := probe(ctx, b.command(cfg, dir, append([]string{"features", "list"}, locked...)...))
-	if err != nil {
-		return err
+// listedServer is an entry in the output of `codex mcp list`.
+type listedServer struct {
+	Name    string `json:"name"`
+	Enabled *bool  `json:"enabled"`
+	Reason  string `json:"disabled_reason"`
+}
+
+// listServers runs `codex mcp list --json`, and returns as soon as that has printed its list.
+func listServers(ctx context.Context, list proc.Command, exits *sync.WaitGroup) (servers []listedServer, _ error) {
+	printed, stdout := io.Pipe()
+	exits.Go(func() { stdout.CloseWithError(probeTo(ctx, list, stdout)) })
+	if json.NewDecoder(printed).Decode(&servers) == nil && servers != nil {
+		exits.Go(func() { _, _ = io.Copy(io.Discard, printed) })
+		return servers, nil
 	}
-	states := map[string]string{}
-	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); len(fields) > 1 {
-			states[fields[0]] = fields[len(fields)-1]
-		}
+	if _, err := io.Copy(io.Discard, printed); err != nil {
+		return nil, err
 	}
-	for _, feature := range []string{"hooks", "apps"} {
-		switch states[feature] {
-		case "false":
-		case "true":
-			return lockFailure("an administrator's settings keep Codex's %s on, which can change files", feature).
-				WithFix("Ask for `%s = true` to be removed from [features], as in %s", feature, cfg.Env.SystemDir())
-		default:
-			return lockFailure("`codex features list` does not say whether %s are off", feature).WithFix(supportedFix)
-		}
-	}
-	return nil
+	// The output holds the servers' secrets, so no error may quote it.
+	return nil, lockFailure("`codex mcp list --json` did not print a list").WithFix(supportedFix)
 }
 
 // rejectedKey returns the setting or flag that stderr says Codex does not know.
@@ -123,6 +117,10 @@ func rejectedKey(stderr string) string {
 // dropRejected leaves out from now on the optional settings that stderr rejects, and reports whether there were any.
 func (b *binary) dropRejected(stderr string) (dropped bool) {
 	key := rejectedKey(stderr)
+	if key == databaseKey || strings.Contains(stderr, noDatabase) {
+		b.rejected.Store(databaseKey, true)
+		return true
+	}
 	for _, s := range optional {
 		if strings.HasPrefix(s.key+".", key+".") {
 			b.rejected.Store(s.key, true)

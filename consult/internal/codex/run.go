@@ -5,7 +5,9 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/reader"
@@ -21,7 +23,10 @@ type Turn struct {
 	// Dir is the directory that Codex records for the thread.
 	Dir    string
 	Prompt string
-	Images []Image
+	// Background, if set, returns text to follow the prompt, which is left out if both would pass [MaxPromptChars].
+	// It is called while Codex starts, so reading files for it costs no time.
+	Background func() string
+	Images     []Image
 	// Instructions replace Codex's own base instructions.
 	Instructions string
 	// Schema is a JSON Schema for the answer, if any.
@@ -37,6 +42,15 @@ type Turn struct {
 	// Timeout limits the turn, not counting its wait for others.
 	Timeout  time.Duration
 	Progress func(activity string)
+}
+
+func (t Turn) wholePrompt() string {
+	if t.Background != nil {
+		if whole := t.Prompt + t.Background(); utf8.RuneCountInString(whole) <= MaxPromptChars {
+			return whole
+		}
+	}
+	return t.Prompt
 }
 
 // Image is a picture to send with a prompt.
@@ -147,7 +161,12 @@ func (r run) attempt(ctx context.Context) (outcome Outcome, exiting *process, er
 	cmd.Env, cmd.Stderr = append(cmd.Env, tokenVariable+"="+r.tools.Token, "RUST_LOG="+logFilter, "NO_COLOR=1"), log
 	// Codex starts no session until it has its prompt, so the check can run beside its start-up.
 	p := start(ctx, cmd, dir.remove)
-	disabled, err := r.binary.confirmLock(ctx, r.Config, r.Dir, r.others, r.tools)
+	composed := make(chan string)
+	go func() { composed <- r.wholePrompt() }()
+	var probes sync.WaitGroup
+	defer probes.Wait()
+	disabled, err := r.binary.confirmLock(ctx, r.Config, r.Dir, r.others, r.tools, &probes)
+	prompt := <-composed
 	r.client.logStep("read-only check", began)
 	if err != nil {
 		p.kill()
@@ -155,10 +174,10 @@ func (r run) attempt(ctx context.Context) (outcome Outcome, exiting *process, er
 	}
 
 	began = time.Now()
-	p.send(r.Prompt)
+	p.send(prompt)
 	events, err := readTranscript(p.stdout, func(activity string) { r.Progress(brief(activity)) })
 	r.client.log.Debug("turn", "time", time.Since(began), "model", r.Model, "effort", r.Effort,
-		"promptBytes", len(r.Prompt), "completed", events.completed)
+		"promptBytes", len(prompt), "completed", events.completed)
 	switch {
 	case err != nil:
 		p.kill()

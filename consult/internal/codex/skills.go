@@ -14,10 +14,7 @@ const skillDepth = 6
 
 // skillsOff disables the user's skills. Codex adds a skill to any prompt that has $NAME in it, as a
 // shell script under review may, or a Markdown link from a $ to the skill's file.
-func skillsOff(env config.Env, prompt string) []setting {
-	if !strings.Contains(prompt, "$") {
-		return nil
-	}
+func skillsOff(env config.Env) []setting {
 	var entries []string
 	visited := map[string]bool{}
 	var visit func(dir string, depth int)
