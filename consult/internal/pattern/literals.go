@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"math/bits"
 	"regexp/syntax"
 	"slices"
 	"unicode"
@@ -144,22 +145,17 @@ func shortest(texts []string) int {
 // covers one of the offsets that are a stride apart, so it looks up the few bytes at each in a table of all the
 // pieces of the texts.
 type literals struct {
-	texts          []string
+	texts []string
+	// sorted holds the texts in the order of [compareFolded], without any that starts with another.
+	sorted         []string
 	stride, length int
 	// mask keeps as many of four bytes as a piece has.
 	mask uint32
-	// table holds the index in pieces for a piece's hash, or 0.
-	table  [1 << hashBits]uint16
-	pieces [][]piece
+	// table has, for a piece's hash, a bit for each offset at which a text has such a piece.
+	table [1 << hashBits]uint16
 }
 
 const hashBits = 14
-
-// piece is a place in a text.
-type piece struct {
-	text   string
-	offset int
-}
 
 func newLiterals(texts []string) *literals {
 	length := shortest(texts)
@@ -167,16 +163,13 @@ func newLiterals(texts []string) *literals {
 		return nil
 	}
 	width := min(4, length)
-	l := &literals{
-		texts: texts, stride: length - width + 1, length: length, mask: 1<<(8*width) - 1, pieces: [][]piece{nil},
-	}
-	for _, text := range texts {
+	l := &literals{texts: texts, stride: length - width + 1, length: length, mask: 1<<(8*width) - 1}
+	for _, text := range slices.SortedFunc(slices.Values(texts), compareFolded) {
+		if len(l.sorted) == 0 || !hasPrefix(text, l.sorted[len(l.sorted)-1]) {
+			l.sorted = append(l.sorted, text)
+		}
 		for offset := range l.stride {
-			slot := &l.table[l.hash(text[offset:]+"    ")]
-			if *slot == 0 {
-				*slot, l.pieces = uint16(len(l.pieces)), append(l.pieces, nil)
-			}
-			l.pieces[*slot] = append(l.pieces[*slot], piece{text, offset})
+			l.table[l.hash(text[offset:]+"    ")] |= 1 << offset
 		}
 	}
 	return l
@@ -192,8 +185,8 @@ func (l *literals) hash(text string) uint32 {
 // index returns an offset in the first line that may hold one of the texts, or -1.
 func (l *literals) index(text string) int {
 	for i := l.next(text, 0); i >= 0; i = l.next(text, i+l.stride) {
-		for _, p := range l.pieces[l.table[l.hash(text[i:])]] {
-			if i >= p.offset && hasPrefix(text[i-p.offset:], p.text) {
+		for offsets := l.table[l.hash(text[i:])]; offsets != 0; offsets &= offsets - 1 {
+			if start := i - bits.TrailingZeros16(offsets); start >= 0 && l.starts(text[start:]) {
 				return i
 			}
 		}
@@ -216,11 +209,22 @@ func (l *literals) next(text string, i int) int {
 	return -1
 }
 
+// starts reports whether text starts with one of the texts. Only the last that does not sort after it can be that.
+func (l *literals) starts(text string) bool {
+	i, same := slices.BinarySearchFunc(l.sorted, text, compareFolded)
+	return same || i > 0 && hasPrefix(text, l.sorted[i-1])
+}
+
 func hasPrefix(text, prefix string) bool {
-	for i := range len(prefix) {
-		if i == len(text) || text[i]|0x20 != prefix[i]|0x20 {
-			return false
+	return compareFolded(text[:min(len(text), len(prefix))], prefix) == 0
+}
+
+// compareFolded orders texts as if the bit 0x20 were set in every byte.
+func compareFolded(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		if difference := int(a[i]|0x20) - int(b[i]|0x20); difference != 0 {
+			return difference
 		}
 	}
-	return true
+	return len(a) - len(b)
 }
