@@ -83,27 +83,37 @@ func (n *bench) atOnce(calls int) {
 			}
 		}
 		times[i] = n.race(5, burst)[0]
-		finished := make(chan struct{})
-		go func() {
-			defer close(finished)
-			burst()
-		}()
-		ct.Await(n.b, "the calls", func() bool {
-			var total float64
-			for pid := range n.Processes() {
-				total += megabytes(pid, "Pss")
-			}
-			peaks[i] = max(peaks[i], total)
-			select {
-			case <-finished:
-				return true
-			default:
-				return false
-			}
-		})
-		n.awaitNoCodex()
+		var each []float64
+		for range 5 {
+			each = append(each, n.peakMemory(burst))
+		}
+		peaks[i] = median(each)
 		s.stop()
 	}
 	versus(fmt.Sprint(calls, " calls at once (ms)"), times[0], times[1])
 	versus(fmt.Sprint(calls, " calls at once (peak MB PSS, all processes)"), peaks[0], peaks[1])
+}
+
+// peakMemory returns the most that all of the account's processes hold together while work runs, in MB.
+func (n *bench) peakMemory(work func()) (peak float64) {
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		work()
+	}()
+	ct.Await(n.b, "the calls", func() bool {
+		var total float64
+		for pid := range n.Processes() {
+			total += megabytes(pid, "Pss")
+		}
+		peak = max(peak, total)
+		select {
+		case <-finished:
+			return true
+		default:
+			return false
+		}
+	})
+	n.awaitNoCodex()
+	return peak
 }
