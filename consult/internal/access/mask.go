@@ -9,7 +9,7 @@ import (
 // Redacted stands wherever a key was taken out of a text.
 const Redacted = "[redacted]"
 
-// Keys are the keys and tokens that Codex can use, longest first.
+// Keys are the keys and tokens that Codex can use, longest first. None holds a line break.
 type Keys []string
 
 // Hide replaces the keys in a file or an answer. It spares short ones, which
@@ -41,14 +41,13 @@ func (p *Policy) Mask(text string) string { return maskPrivateKeys(p.spec.Keys.H
 
 // MaskPattern returns a regular expression that matches in every text that [Policy.Mask] changes.
 func (p *Policy) MaskPattern() string {
-	marks := "PRIVATE KEY"
+	marks := []string{"PRIVATE KEY"}
 	for _, key := range p.spec.Keys {
 		if len(key) >= 16 {
-			mark, _, _ := strings.Cut(strings.TrimSpace(key[:16]), "\n")
-			marks += "|" + regexp.QuoteMeta(strings.ToValidUTF8(mark, ""))
+			marks = append(marks, regexp.QuoteMeta(strings.ToValidUTF8(key[:16], "")))
 		}
 	}
-	return marks
+	return strings.Join(marks, "|")
 }
 
 var (

@@ -107,6 +107,16 @@ func TestKeyFilesAreDeniedWhereTheyReallyAre(t *testing.T) {
 	assert.SliceContains(t, c.Keys(), "the stored key")
 }
 
+func TestAKeyIsMaskedWithoutTheBlanksAroundIt(t *testing.T) {
+	const key = "sk-made-up-0123456789abcdef"
+	c, err := newAccount(t, "").load()
+	assert.NoError(t, err)
+	for _, given := range []string{key + "\n", key + "\r\n", " " + key + " "} {
+		masked := c.WithKey(given).Keys().Hide("a = '" + key + "'\n" + key + "\nb\n")
+		assert.Equal(t, "a = '[redacted]'\n[redacted]\nb\n", masked)
+	}
+}
+
 func TestFilesAsEditorsSaveThem(t *testing.T) {
 	a := newAccount(t, "")
 	for text, want := range map[string]string{

@@ -30,17 +30,23 @@ func (c *Config) Variable(name string) string {
 // Keys collects Codex's keys from the environment, the config and the login file.
 func (c *Config) Keys() access.Keys {
 	stored, _ := login.Read(c.LoginFile()) // A login that cannot be read is Codex's to report.
-	keys := access.Keys{
+	given := []string{
 		stored.APIKey, stored.IDToken, stored.AccessToken, stored.RefreshToken,
 		c.Env.Get("CODEX_API_KEY"), c.Variable("OPENAI_API_KEY"), c.Env.Get("CODEX_ACCESS_TOKEN"),
 	}
 	for _, f := range slices.Concat(c.user, c.administrator) {
 		for _, provider := range f.Providers {
-			keys = append(keys, provider.BearerToken)
+			given = append(given, provider.BearerToken)
 			if provider.EnvKey != "" {
-				keys = append(keys, c.Env.Get(provider.EnvKey), c.Variable(provider.EnvKey))
+				given = append(given, c.Env.Get(provider.EnvKey), c.Variable(provider.EnvKey))
 			}
 		}
+	}
+	// A key from a secret store often ends with a line break. It must be masked without that, and masking must never
+	// join two lines.
+	var keys access.Keys
+	for line := range strings.Lines(strings.Join(given, "\n")) {
+		keys = append(keys, strings.TrimSpace(line))
 	}
 	slices.SortFunc(keys, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return keys
