@@ -96,6 +96,19 @@ func TestHookReviewsOnlyWhatIsUncommitted(t *testing.T) {
 	assert.Equal(t, 1, len(r.Model.Requests()))
 }
 
+func TestAHomeThatIsARepositoryIsNeitherSentNorPassed(t *testing.T) {
+	r := newReviewRig(t)
+	r.git("init", "--quiet", r.Dir)
+	assert.NoError(t, os.WriteFile(filepath.Join(r.Dir, "diary"), []byte("private\n"), 0o600))
+	ct.Contains(t, r.send(ct.JSON(hook.Event{Dir: r.Dir})).Message, "probably not your project")
+
+	gate := r.command("ask-codex-mcp", "review", "--fail-on", "high")
+	gate.Dir = r.Dir
+	out, _ := gate.CombinedOutput()
+	assert.Equal(t, exitFailed, gate.ProcessState.ExitCode(), string(out))
+	assert.Equal(t, 0, len(r.Model.Requests()))
+}
+
 func TestHookTellsTheUserOfAFailureAndPasses(t *testing.T) {
 	r := newReviewRig(t)
 	r.answer(ct.Say("not JSON"))

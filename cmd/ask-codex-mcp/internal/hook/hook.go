@@ -54,7 +54,8 @@ func (h Hook) Run(ctx context.Context, event Event) Reply {
 	}
 	last := lastReviewOf(top)
 	request := consult.ReviewRequest{
-		Settings:    consult.Settings{Dir: event.Dir, Names: h.Names},
+		// Nobody chose the event's directory, so it is only a default: a home that is a repository is not read.
+		Settings:    consult.Settings{DefaultDir: event.Dir, Names: h.Names},
 		Uncommitted: true, Previous: last.load(), IsReport: saved.Is,
 	}
 	review, err := h.Review(ctx, request)
