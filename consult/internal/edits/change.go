@@ -53,6 +53,7 @@ func (s *source) changes(replaces []*proposal) []*change {
 // change works out what one replacement does to the file's bytes.
 func (s *source) change(p *proposal) (*change, error) {
 	c := &change{proposal: p, text: p.NewCode}
+	p.understood = p.NewCode
 	if old := s.asSeen(p.OldCode); old == "" && !s.empty() {
 		return nil, errEmptyOld
 	} else if old != "" {
@@ -60,10 +61,10 @@ func (s *source) change(p *proposal) (*change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c.seen, c.text, err = s.interpret(found, s.toLF(p.NewCode)); err != nil {
+		if c.seen, p.understood, err = s.interpret(found, s.toLF(p.NewCode)); err != nil {
 			return nil, err
 		}
-		c.text = s.withEndings(c.seen, c.text)
+		c.text = s.withEndings(c.seen, p.understood)
 	}
 	c.old = span{s.rawOffset(c.seen.start), s.rawOffset(c.seen.end)}
 	if c.seen.start == 0 {

@@ -92,14 +92,15 @@ func (w workspace) check(t testing.TB, proposed ...schema.Edit) (edits.Result, f
 	if result.Edits == nil || result.Rejected == nil || (result.Patch == "") != (len(result.Edits) == 0) {
 		t.Fatalf("malformed result: %#v", result)
 	}
-	assert.Equal(t, len(result.Rejected), len(result.Dropped))
+	dropped := rejectedIndexes(result, proposed)
+	assert.Equal(t, len(result.Rejected), len(dropped))
 	others := slices.Clone(proposed)
 	for i, r := range slices.Backward(result.Rejected) {
-		given := proposed[result.Dropped[i]]
+		given := proposed[dropped[i]]
 		given.NewCode = access.Keys{codexKey}.Hide(given.NewCode)
 		assert.Equal(t, given, r.Edit, "a rejected edit")
 		assert.NotZero(t, r.Reason)
-		others = slices.Delete(others, result.Dropped[i], result.Dropped[i]+1)
+		others = slices.Delete(others, dropped[i], dropped[i]+1)
 	}
 	if len(result.Rejected) > 0 {
 		assert.Equal(t, result.Patch, w.verify(t, others...).Patch, "the patch without the rejected edits")
@@ -111,6 +112,15 @@ func (w workspace) check(t testing.TB, proposed ...schema.Edit) (edits.Result, f
 		assert.Equal(t, want, w.read(t), "git apply against the edits in order")
 	}
 	return result, want
+}
+
+func rejectedIndexes(result edits.Result, proposed []schema.Edit) (indexes []int) {
+	for i := range proposed {
+		if _, accepted := result.Accepted[i]; !accepted {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 func (w workspace) gitApply(t testing.TB, patch string) {

@@ -235,7 +235,8 @@ func TestDamagedEditsGiveTheTrueFileOrARejection(t *testing.T) {
 			result := newWorkspace(t, noRepository, before).verify(t, proposed...)
 			after := applyInOrder(t, before, result.Edits)
 			for i, edit := range proposed {
-				if name := fmt.Sprint("f", i); !slices.Contains(result.Dropped, i) {
+				if _, accepted := result.Accepted[i]; accepted {
+					name := fmt.Sprint("f", i)
 					assert.Equal(t, want[name], after[name], "after %#v", edit)
 				}
 			}

@@ -58,8 +58,9 @@ type Result struct {
 	Edits []schema.Edit
 	// Rejected holds the others, as given but for Codex's keys, and in the order given.
 	Rejected []schema.RejectedEdit
-	// Dropped holds the index of each rejected edit among those proposed.
-	Dropped []int
+	// Accepted maps the index of each proposed edit that stands to its new code as it was understood, which is
+	// without any fence or line numbers. That code is empty for a create or a delete.
+	Accepted map[int]string
 	// Patch, given to git apply in the options' directory, does what Edits do.
 	Patch string
 }
@@ -67,8 +68,9 @@ type Result struct {
 // proposal is an edit that is being checked.
 type proposal struct {
 	schema.Edit
-	position int   // in the model's list
-	rejected error // nil while the edit stands
+	position   int    // in the model's list
+	rejected   error  // nil while the edit stands
+	understood string // the new code of a replacement, in the view's terms
 }
 
 // verifier checks one set of edits.
@@ -105,7 +107,7 @@ func Verify(ctx context.Context, files *snapshot.Snapshot, proposed []schema.Edi
 	}
 	plans := v.plan(ctx, byFile)
 
-	result := Result{Edits: []schema.Edit{}, Rejected: []schema.RejectedEdit{}}
+	result := Result{Edits: []schema.Edit{}, Rejected: []schema.RejectedEdit{}, Accepted: map[int]string{}}
 	complete := len(standing(proposals)) == len(proposals)
 	var patch strings.Builder
 	for _, plan := range plans {
@@ -119,12 +121,13 @@ func Verify(ctx context.Context, files *snapshot.Snapshot, proposed []schema.Edi
 	}
 	result.Patch = patch.String()
 	for i, p := range proposals {
-		if p.rejected != nil {
-			p.File, p.OldCode, p.NewCode = keys.Hide(p.File), keys.Hide(p.OldCode), keys.Hide(p.NewCode)
-			reason := keys.Hide(p.rejected.Error())
-			result.Rejected = append(result.Rejected, schema.RejectedEdit{Edit: p.Edit, Reason: reason})
-			result.Dropped = append(result.Dropped, i)
+		if p.rejected == nil {
+			result.Accepted[i] = p.understood
+			continue
 		}
+		p.File, p.OldCode, p.NewCode = keys.Hide(p.File), keys.Hide(p.OldCode), keys.Hide(p.NewCode)
+		reason := keys.Hide(p.rejected.Error())
+		result.Rejected = append(result.Rejected, schema.RejectedEdit{Edit: p.Edit, Reason: reason})
 	}
 	return result
 }

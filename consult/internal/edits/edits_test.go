@@ -103,6 +103,7 @@ func TestResult(t *testing.T) {
 		Edits: list{first, replace("f", 9, "8\n9\nten\nx\n", "8\n9\nten\ny\n"),
 			remove("old", ""), create("d/new", "hi")},
 		Rejected: []schema.RejectedEdit{},
+		Accepted: map[int]string{0: "y", 1: "", 2: "one\nmore", 3: ""},
 		Patch: "diff --git a/f b/f\n--- a/f\n+++ b/f\n" +
 			"@@ -1,4 +1,5 @@\n one\n+more\n x\n 3\n 4\n" +
 			"@@ -8,4 +9,4 @@\n 8\n 9\n ten\n-x\n+y\n" +

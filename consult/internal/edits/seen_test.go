@@ -123,7 +123,7 @@ func TestOtherVersions(t *testing.T) {
 		snapshot.Version(repo.Head()): {1, 2}, snapshot.Index: {0, 2}, snapshot.Disk: {0, 1, 3},
 	} {
 		result := edits.Verify(t.Context(), disk.At(version), proposed, edits.Options{Dir: repo.Dir})
-		assert.Equal(t, dropped, result.Dropped)
+		assert.Equal(t, dropped, rejectedIndexes(result, proposed))
 		assert.Contains(t, result.Patch, "+++ b/sub/f\n")
 	}
 }

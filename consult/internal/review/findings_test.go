@@ -229,6 +229,16 @@ func TestReplacements(t *testing.T) {
 	}
 }
 
+func TestAReplacementIsWhatThePatchPutsIn(t *testing.T) {
+	t.Parallel()
+	for _, wrapped := range []string{"```go\n\tx := 2\n```", "2|\tx := 2"} {
+		repo := edited(t, "gone\n", "func f() {\n\tx := 1\n}\n")
+		got := prepare(repo, ask{}).finds(schema.Claim{File: "a.go", Quote: "\tx := 1", Line: 2, Replacement: &wrapped})
+		assert.Equal(t, new("\tx := 2"), got.Findings[0].Replacement)
+		assert.Contains(t, got.Patch, "\n+\tx := 2\n")
+	}
+}
+
 func apply(repo *ct.Repo, patch string, options ...string) {
 	repo.Write(".git/patch", patch)
 	repo.Git(append([]string{"apply", ".git/patch"}, options...)...)

@@ -51,7 +51,7 @@ func Identify(items []Item, taken map[string]bool) {
 
 // Patch returns the items' replacements as one diff of the reviewed version. It
 // takes from its item each replacement that does not apply, or is for a file in edited.
-// Of two that overlap, the first is kept.
+// Of two that overlap, the first is kept. Those that are left hold what the diff puts in.
 func Patch(ctx context.Context, change *changes.Change, items []Item, edited []string) string {
 	var proposed []schema.Edit
 	var owners []*Item
@@ -79,8 +79,11 @@ func Patch(ctx context.Context, change *changes.Change, items []Item, edited []s
 		proposed, owners = append(proposed, edit), append(owners, item)
 	}
 	result := edits.Verify(ctx, change.Reviewed, proposed, edits.Options{Dir: change.Top})
-	for _, i := range result.Dropped {
-		owners[i].Replacement = nil
+	for i, item := range owners {
+		item.Replacement = nil
+		if code, accepted := result.Accepted[i]; accepted {
+			item.Replacement = &code
+		}
 	}
 	return result.Patch
 }
