@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"syscall"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -38,11 +38,11 @@ type file struct {
 }
 
 // readFiles returns one file for each path. One that does not exist is empty.
-func readFiles(paths ...string) ([]file, error) {
-	files := make([]file, len(paths))
-	for i, path := range paths {
-		data, err := readSmall(path)
-		if err != nil {
+func readFiles(names ...string) ([]file, error) {
+	files := make([]file, len(names))
+	for i, path := range names {
+		data, err := paths.ReadSmall(path, maxFileBytes)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return nil, unreadable(path, err)
 		}
 		if files[i], err = parse(path, data); err != nil {
@@ -50,19 +50,6 @@ func readFiles(paths ...string) ([]file, error) {
 		}
 	}
 	return files, nil
-}
-
-// readSmall examines a file before it opens it, since a project's config can be a link to an endless one.
-func readSmall(path string) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("it is not a regular file of at most %d MiB", maxFileBytes>>20)
-	}
-	return os.ReadFile(path)
 }
 
 // parse gives the position of an error and never the text there, which may be a key.

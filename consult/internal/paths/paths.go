@@ -1,4 +1,4 @@
-// Package paths compares and walks file paths.
+// Package paths compares and walks file paths, and reads the small files that configure git and Codex.
 package paths
 
 import (

@@ -48,15 +48,9 @@ func MainCheckout(top string) string {
 	return main
 }
 
-// pointedAt returns the resolved path that follows prefix in one of git's
-// pointer files, or "". It reads only a small regular file, since a project can
-// put a link to an endless one in its place.
+// pointedAt returns the resolved path that follows prefix in one of git's pointer files, or "".
 func pointedAt(file, prefix string) string {
-	const maxBytes = 64 << 10
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
-		return ""
-	}
-	text, _ := os.ReadFile(file)
+	text, _ := ReadSmall(file, 1<<20)
 	target, ok := strings.CutPrefix(strings.TrimSpace(string(text)), prefix)
 	if !ok || target == "" {
 		return ""
