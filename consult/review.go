@@ -104,11 +104,10 @@ func (r ReviewRequest) spec(p plan) changes.Spec {
 
 // review asks Codex about each part of a change, side by side, and checks the answers.
 func (c *call) review(ctx context.Context, r ReviewRequest, change *changes.Change) (schema.ReviewResponse, error) {
-	docs := c.plan.config.Docs()
 	options := review.Options{
 		Focus: r.Focus, Adversarial: r.Adversarial, Previous: r.Previous,
 		Reviewer: fmt.Sprint(c.plan.models.primary, " ", c.plan.models.effort),
-		Docs:     rules.Docs{Names: docs.Names, MaxBytes: docs.MaxBytes},
+		Docs:     c.plan.config.Docs(),
 	}
 	if r.Uncommitted && len(change.Files) == 0 {
 		options.Previous = nil

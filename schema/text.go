@@ -13,7 +13,6 @@ type Field string
 
 // The inputs of one call.
 const (
-	FieldPrompt      Field = "prompt"
 	FieldFiles       Field = "files"
 	FieldIncludeDirs Field = "included directories"
 	FieldDir         Field = "directory"

@@ -17,7 +17,6 @@ type Spec[In, Out any] struct {
 	Name        string
 	Description string
 	Annotations mcp.ToolAnnotations
-	Meta        mcp.Meta
 	// Run gets arguments that match In's schema. Its error becomes an isError result.
 	Run func(context.Context, *Call, In) (Out, error)
 	// Text renders the result for clients that ignore structured content.
@@ -39,7 +38,7 @@ type Tool struct {
 func (s Spec[In, Out]) Tool() Tool {
 	input := schema.For[In]()
 	return Tool{
-		Tool:   mcp.Tool{Name: s.Name, Description: s.Description, Annotations: &s.Annotations, Meta: s.Meta},
+		Tool:   mcp.Tool{Name: s.Name, Description: s.Description, Annotations: &s.Annotations},
 		input:  input,
 		Output: schema.For[Out](),
 		Run: func(ctx context.Context, call *Call) (Result, error) {

@@ -13,9 +13,9 @@ import (
 
 	ct "github.com/ask-codex-mcp/ask-codex-mcp/consult/consulttest"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/changes"
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/rules"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/skip"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/target"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
@@ -72,7 +72,7 @@ func tryPrepare(repo *ct.Repo, a ask) (prepared, error) {
 	if err != nil {
 		return prepared{}, err
 	}
-	docs := rules.Docs{Names: []string{"AGENTS.override.md", "AGENTS.md", "TEAM.md"}, MaxBytes: 1000}
+	docs := config.Docs{Names: []string{"AGENTS.override.md", "AGENTS.md", "TEAM.md"}, MaxBytes: 1000}
 	r, err := review.Prepare(repo.T.Context(), change, review.Options{Focus: a.Focus, Docs: docs, Previous: a.Previous})
 	return prepared{r, change, repo.T}, err
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/changes"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/findings"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/history"
@@ -37,7 +38,7 @@ type Options struct {
 	Adversarial bool
 	// Reviewer names the model and its effort. An earlier review by another covers nothing.
 	Reviewer string
-	Docs     rules.Docs
+	Docs     config.Docs
 	// Previous is an earlier review, or nil.
 	Previous *schema.ReviewResponse
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/config"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/changes"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/page"
@@ -30,14 +31,6 @@ const (
 	maxLinks     = 4
 )
 
-// Docs says which instruction files Codex's configuration asks for.
-type Docs struct {
-	// Names are those to look for in a directory, in order.
-	Names []string
-	// MaxBytes limits them all together, in one request. With 0, none is read.
-	MaxBytes int
-}
-
 // Book is the rules that govern the files of one change.
 type Book struct {
 	// Warnings say which rules the model does not get.
@@ -52,8 +45,9 @@ type Book struct {
 // file is one file of rules. The zero value is none.
 type file struct{ name, text, digest string }
 
-// Load reads the rules for every file of a change that is not skipped.
-func Load(ctx context.Context, change *changes.Change, docs Docs) *Book {
+// Load reads the rules for every file of a change that is not skipped. The directories along each file's path are
+// searched in place of docs.Dirs, and docs.MaxBytes holds for each request.
+func Load(ctx context.Context, change *changes.Change, docs config.Docs) *Book {
 	b := &Book{change: change, maxBytes: docs.MaxBytes, byDir: map[string]file{}}
 	b.review = b.cut(b.first(ctx, ".", reviewFile), maxReviewBytes)
 	names := slices.Concat(docs.Names, []string{claudeFile})
