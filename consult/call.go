@@ -43,7 +43,8 @@ func (c *Consultant) begin(p plan) *call {
 	return begun
 }
 
-// end closes a call and books it. If *err is a failure, it gains the call's warnings and thread, and loses any key.
+// end closes a call and counts its usage. If *err is a failure, it gains the call's warnings and thread, and any
+// key in it is hidden.
 func (c *Consultant) end(call *call, err *error) {
 	call.files.Close()
 	usage := call.usage()

@@ -32,6 +32,16 @@ var Edit string
 //go:embed instructions/review.md
 var Review string
 
+// ReviewWhole is added to a review of files as they are.
+//
+//go:embed instructions/review-whole.md
+var ReviewWhole string
+
+// ReviewAgain is added to a review that lists the findings of an earlier one.
+//
+//go:embed instructions/review-again.md
+var ReviewAgain string
+
 // Adversarial is added to a review that should try to break the change.
 //
 //go:embed instructions/adversarial.md

@@ -38,7 +38,7 @@ type Spec struct {
 	CodexHome string
 	// Profiles each deny something. A path must pass them all.
 	Profiles []Profile
-	// Named are the files that the caller attached, and so does not hold secret.
+	// Named are the files that the caller attached. They may be read although they look like secrets.
 	Named []string
 	// Keys are masked wherever they occur.
 	Keys Keys

@@ -51,8 +51,7 @@ func (r Rule) matches(path string) bool {
 	return matched || err != nil
 }
 
-// DeniedBelow lists Codex's home and what the profiles deny by name or by pattern, as far as those lie below one of
-// dirs.
+// DeniedBelow lists the paths below dirs that are Codex's home, or that a profile denies by name or by pattern.
 func (p *Policy) DeniedBelow(dirs []string) (denied []string) {
 	rules := []Rule{{Path: p.spec.CodexHome}}
 	for _, profile := range p.spec.Profiles {

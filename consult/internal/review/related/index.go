@@ -26,9 +26,9 @@ const (
 	commonUses = 200
 	// A longer line, or a larger file, is data or minified.
 	maxLineBytes = 300
-	// maxLines is how much of a changed file is searched.
-	maxLines     = 20_000
 	maxFileBytes = 1 << 20
+	// maxLines is how much of a changed file is searched.
+	maxLines = 20_000
 	// maxNearDirs is how many directories of the change are searched ahead of the rest.
 	maxNearDirs = 4
 	// The search stops after searchTime. In a project of up to smallProject files it may take
@@ -77,13 +77,14 @@ func (x *index) add(name, text string) *source {
 func (x *index) search(ctx context.Context) {
 	ctx, stop := context.WithTimeout(ctx, longestSearch)
 	defer stop()
-	var listed, signs atomic.Int64
-	enough := func() {
-		if signs.Add(1) == 2 { // it is late, and the project is large
+	// The search stops early once two things hold, in either order: searchTime has passed, and the project is large.
+	var listed, conditionsMet atomic.Int64
+	meetCondition := func() {
+		if conditionsMet.Add(1) == 2 {
 			stop()
 		}
 	}
-	defer time.AfterFunc(searchTime, enough).Stop()
+	defer time.AfterFunc(searchTime, meetCondition).Stop()
 
 	languages, searched := map[string]bool{}, maps.Clone(x.files)
 	names := slices.Sorted(maps.Keys(x.files))
@@ -98,7 +99,7 @@ func (x *index) search(ctx context.Context) {
 		if slices.ContainsFunc(done, func(dir string) bool { return paths.Within(dir, path) }) {
 			return false
 		} else if listed.Add(1) == smallProject {
-			enough()
+			meetCondition()
 		}
 		return languages[language(path)]
 	}

@@ -83,8 +83,8 @@ var commonWords = sync.OnceValue(func() map[string]bool {
 	return words
 })
 
-// telling reports whether the places of a name could tell a reviewer something.
-func telling(name string) bool {
+// isDistinctive reports whether a name is particular enough for its other places to help a reviewer.
+func isDistinctive(name string) bool {
 	// The language itself calls a name such as __init__.
 	return len(name) >= 3 && name[0] > '9' && !commonWords()[strings.ToLower(name)] && !strings.HasSuffix(name, "__")
 }

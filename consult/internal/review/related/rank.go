@@ -143,7 +143,7 @@ func (c *choice) offerFunction(file *source, start, edit int) {
 }
 
 func (c *choice) note(name string, more interest) {
-	if !telling(name) {
+	if !isDistinctive(name) {
 		return
 	}
 	if c.names[name] == nil {

@@ -17,7 +17,7 @@ import (
 )
 
 // Find returns the related code of each part of a review, at most limit bytes for each.
-// It is a help and no duty, so whatever cannot be read in time is left out.
+// A review can do without it, so whatever cannot be read in time is left out.
 func Find(ctx context.Context, change *changes.Change, parts [][]page.Page, limit int) []string {
 	all := &index{change: change, names: map[string]*occurrences{}, files: map[string]*source{}}
 	choices := make([]*choice, len(parts))

@@ -15,7 +15,7 @@ import (
 )
 
 // ConfigBefore returns the base's content of each of a project's config files, by
-// absolute path, on which the change has had a say. That is nil where the base has none.
+// absolute path, that the change adds, edits or removes. The content is nil where the base has none.
 func ConfigBefore(ctx context.Context, c *changes.Change, files []string) (map[string][]byte, error) {
 	before := map[string][]byte{}
 	for _, file := range files {
@@ -38,7 +38,7 @@ func ConfigBefore(ctx context.Context, c *changes.Change, files []string) (map[s
 		})
 		// A file that the change both adds and ignores is not listed as changed.
 		_, absent := os.Lstat(file)
-		hidden := data == nil && absent == nil && c.Target.Version == snapshot.Disk && !usersOwn(ctx, c, name)
+		hidden := data == nil && absent == nil && c.Target.Version == snapshot.Disk && !belongsToUser(ctx, c, name)
 		if touched || hidden {
 			before[file] = data
 		}

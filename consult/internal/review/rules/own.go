@@ -14,8 +14,8 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 )
 
-// usersOwn reports whether a file on the disk is untracked, and was ignored before the change.
-func usersOwn(ctx context.Context, c *changes.Change, name string) bool {
+// belongsToUser reports whether a file on the disk is untracked, and was ignored before the change.
+func belongsToUser(ctx context.Context, c *changes.Change, name string) bool {
 	if _, err := c.Base.Lstat(c.Path(name)); err != nil {
 		return false
 	}

@@ -144,7 +144,7 @@ func (b *Book) exists(ctx context.Context, name string) bool {
 func (b *Book) read(ctx context.Context, name string, links int) (string, error) {
 	c := b.change
 	found, err := c.Base.Read(ctx, c.Path(name), maxFileBytes)
-	if errors.Is(err, snapshot.ErrMissing) && usersOwn(ctx, c, name) {
+	if errors.Is(err, snapshot.ErrMissing) && belongsToUser(ctx, c, name) {
 		disk := c.Base.At(snapshot.Disk)
 		target, notLink := disk.ReadLink(c.Path(name))
 		if found, err = (snapshot.File{Data: []byte(target)}), nil; notLink != nil {

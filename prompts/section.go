@@ -1,19 +1,6 @@
 package prompts
 
-import (
-	_ "embed"
-	"strings"
-)
-
-// ReviewWhole is added to a review of files as they are.
-//
-//go:embed instructions/review-whole.md
-var ReviewWhole string
-
-// ReviewAgain is added to a review that lists the findings of an earlier one.
-//
-//go:embed instructions/review-again.md
-var ReviewAgain string
+import "strings"
 
 // Section wraps the texts that are not blank in a tag, to follow a prompt.
 func Section(tag string, texts ...string) string {
