@@ -105,8 +105,7 @@ func (r *Repo) Working(ctx context.Context, from string) ([]Entry, error) {
 	})
 	group.Go(func() error {
 		// Unlike diff, status tells a touched file from a changed one without writing the index.
-		out, err := r.output(ctx,
-			"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+		out, err := r.output(ctx, slices.Concat(statusQuery, []string{"--porcelain=v2", "--untracked-files=all"})...)
 		if err == nil {
 			unstaged, err = parseStatus(out)
 		}
@@ -142,32 +141,13 @@ func (r *Repo) editedSubmodules(ctx context.Context) (edited []Entry, _ error) {
 
 // hasEdits reports whether the checkout at top differs from its HEAD, or may do so for all that git can tell.
 func hasEdits(ctx context.Context, top string, env []string) bool {
-	client, err := New(top, env)
-	if err != nil {
-		return true
-	}
-	repo, err := client.Open(ctx)
+	repo, err := Open(ctx, top, env)
 	if err != nil || repo.Top != top {
 		return true
 	}
 	defer repo.Close()
 	entries, err := repo.Working(ctx, "HEAD")
 	return err != nil || len(entries) > 0
-}
-
-// IgnoredBy returns the path of the list that makes git ignore a file, or "" if none does.
-func (r *Repo) IgnoredBy(ctx context.Context, path string) (source string, err error) {
-	// This command refuses to take paths literally. The "./" keeps one from starting with magic.
-	client := r.Client
-	client.env = append(slices.Clip(client.env), "GIT_LITERAL_PATHSPECS=0")
-	var out strings.Builder
-	err = client.run(ctx, strings.NewReader("./"+path+"\x00"), &out, "check-ignore", "--verbose", "-z", "--stdin")
-	if fields := records(out.String()); len(fields) == 4 && !strings.HasPrefix(fields[2], "!") {
-		return fields[0], nil
-	} else if foundNothing(err) {
-		err = nil
-	}
-	return "", err
 }
 
 // compose joins changes to the index with changes from it, in no set order.
@@ -190,18 +170,6 @@ func compose(staged, unstaged []Entry) []Entry {
 		byPath[e.Path] = e
 	}
 	return slices.Collect(maps.Values(byPath))
-}
-
-// Holds reports, for each path, whether a commit or tree, given by ID, has a
-// file or directory there.
-func (r *Repo) Holds(ctx context.Context, tree string, names []string) (map[string]bool, error) {
-	query := []string{"ls-tree", "-z", "-t", "--name-only", "--end-of-options", tree}
-	out, err := r.output(ctx, append(query, names...)...)
-	held := map[string]bool{}
-	for _, path := range records(out) {
-		held[path] = true
-	}
-	return held, err
 }
 
 // parseRaw reads records ":MODE MODE ID ID STATUS", each followed by a path

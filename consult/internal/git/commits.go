@@ -19,18 +19,13 @@ type Commit struct {
 
 // Resolve finds the commit that each revision names. A revision may be any
 // text: it never reaches git's command line.
-func (c *Client) Resolve(ctx context.Context, revisions ...string) ([]Commit, error) {
-	var names []string
-	for _, revision := range revisions {
-		names = append(names, revision+"^{commit}", revision+"^{commit}^")
-	}
-	objects, err := c.Lookup(ctx, names, cutBytes)
-	if err != nil {
-		return nil, err
-	}
+func (r *Repo) Resolve(ctx context.Context, revisions ...string) ([]Commit, error) {
 	commits := make([]Commit, len(revisions))
-	for i := range commits {
-		object, parent := objects[2*i], objects[2*i+1]
+	for i, revision := range revisions {
+		object, err := r.lookUp(ctx, revision+"^{commit}", cutBytes)
+		if err != nil {
+			return nil, err
+		}
 		if object.Type != "commit" {
 			continue
 		}
@@ -39,6 +34,10 @@ func (c *Client) Resolve(ctx context.Context, revisions ...string) ([]Commit, er
 		_, afterTree, _ := strings.Cut(string(object.Data), "\n")
 		line, _, _ := strings.Cut(afterTree, "\n")
 		if id, ok := strings.CutPrefix(line, "parent "); ok {
+			parent, err := r.lookUp(ctx, object.ID+"^", 0)
+			if err != nil {
+				return nil, err
+			}
 			commits[i].Parent, commits[i].Shallow = id, parent.ID == ""
 		}
 	}
@@ -46,8 +45,8 @@ func (c *Client) Resolve(ctx context.Context, revisions ...string) ([]Commit, er
 }
 
 // MergeBase returns the best common ancestor of two commits, by ID, or "" if they have none.
-func (c *Client) MergeBase(ctx context.Context, a, b string) (string, error) {
-	out, err := c.output(ctx, "merge-base", "--end-of-options", a, b)
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	out, err := r.output(ctx, "merge-base", "--end-of-options", a, b)
 	if foundNothing(err) {
 		return "", nil
 	}
@@ -56,13 +55,13 @@ func (c *Client) MergeBase(ctx context.Context, a, b string) (string, error) {
 
 // DefaultBranch returns the full name of the branch that a remote's HEAD names,
 // origin's first. Failing that it returns main, master or trunk, local or on origin, or "".
-func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
+func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	var usual []string
 	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
 		usual = append(usual, prefix+"main", prefix+"master", prefix+"trunk")
 	}
 	query := []string{"for-each-ref", "--format=%(refname) %(symref)", "refs/remotes/*/HEAD"}
-	out, err := c.output(ctx, append(query, usual...)...)
+	out, err := r.output(ctx, append(query, usual...)...)
 	var found []string
 	remote := ""
 	for line := range strings.Lines(out) {
@@ -78,12 +77,12 @@ func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
 
 // Messages returns the messages of the newest commits that head has and base
 // lacks, newest first. Both are IDs, and base may be empty.
-func (c *Client) Messages(ctx context.Context, base, head string, limit int) ([]string, error) {
+func (r *Repo) Messages(ctx context.Context, base, head string, limit int) ([]string, error) {
 	args := []string{"rev-list", "--encoding=UTF-8", "--format=%B%x00", "--max-count=" + strconv.Itoa(limit), head}
 	if base != "" {
 		args = append(args, "^"+base)
 	}
-	out, err := c.output(ctx, append(args, "--")...)
+	out, err := r.output(ctx, append(args, "--")...)
 	messages := records(out)
 	for i, record := range messages {
 		_, message, _ := strings.Cut(strings.TrimPrefix(record, "\n"), "\n") // the first line is "commit ID"

@@ -3,7 +3,6 @@ package git
 import (
 	"bufio"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 )
@@ -109,8 +108,35 @@ func (r *Repo) Holding(ctx context.Context, commit, path string, texts []string,
 		}
 		return errEnough
 	}, append(args, commit, "--", path)...)
-	if errors.Is(err, errEnough) || foundNothing(err) {
+	if foundNothing(err) {
 		err = nil
 	}
 	return names, err
+}
+
+// IgnoredBy returns the path of the list that makes git ignore a file, or "" if none does.
+func (r *Repo) IgnoredBy(ctx context.Context, path string) (source string, err error) {
+	// This command refuses to take paths literally. The "./" keeps one from starting with magic.
+	git := r.runner
+	git.env = append(slices.Clip(git.env), "GIT_LITERAL_PATHSPECS=0")
+	var out strings.Builder
+	err = git.run(ctx, strings.NewReader("./"+path+"\x00"), &out, "check-ignore", "--verbose", "-z", "--stdin")
+	if fields := records(out.String()); len(fields) == 4 && !strings.HasPrefix(fields[2], "!") {
+		return fields[0], nil
+	} else if foundNothing(err) {
+		err = nil
+	}
+	return "", err
+}
+
+// Holds reports, for each path, whether a commit or tree, given by ID, has a
+// file or directory there.
+func (r *Repo) Holds(ctx context.Context, tree string, names []string) (map[string]bool, error) {
+	query := []string{"ls-tree", "-z", "-t", "--name-only", "--end-of-options", tree}
+	out, err := r.output(ctx, append(query, names...)...)
+	held := map[string]bool{}
+	for _, path := range records(out) {
+		held[path] = true
+	}
+	return held, err
 }

@@ -48,9 +48,8 @@ var (
 	}
 )
 
-// Client asks the questions that read only objects and refs, and so need not
-// wait for [Client.Open]. It is safe for concurrent use.
-type Client struct {
+// runner starts git in one directory, with the fixed options and environment.
+type runner struct {
 	program string
 	dir     string
 	env     []string
@@ -61,10 +60,9 @@ type Client struct {
 	sparse            bool
 }
 
-// New returns a client for the repository around dir. It starts no process.
-// env is the whole environment.
-func New(dir string, env []string) (*Client, error) {
-	c := &Client{dir: dir, options: fixedOptions}
+// newRunner finds git in env, which is the whole environment. It starts no process.
+func newRunner(dir string, env []string) (*runner, error) {
+	c := &runner{dir: dir, options: fixedOptions}
 	var path string
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -93,7 +91,7 @@ func New(dir string, env []string) (*Client, error) {
 	return c, nil
 }
 
-func (c *Client) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+func (c *runner) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	cmd := proc.Command{
 		Path: c.program, Args: slices.Concat(c.options, args), Dir: c.dir, Env: c.envFor(args[0]),
 		Stdin: stdin, Stdout: stdout,
@@ -107,7 +105,7 @@ func (c *Client) run(ctx context.Context, stdin io.Reader, stdout io.Writer, arg
 // envFor returns a command's environment. Git writes trees whenever it expands a sparse index, which most commands
 // do as they load it. So those that need no index get none. The others can read the objects, but have a file in
 // place of the directory for new ones, and go on without them.
-func (c *Client) envFor(command string) []string {
+func (c *runner) envFor(command string) []string {
 	switch {
 	case !c.sparse:
 		return c.env
@@ -119,18 +117,18 @@ func (c *Client) envFor(command string) []string {
 	return slices.Concat(c.env, []string{"GIT_INDEX_FILE=" + filepath.Join(c.gitDir, "no such index")})
 }
 
-func (c *Client) output(ctx context.Context, args ...string) (string, error) {
+func (c *runner) output(ctx context.Context, args ...string) (string, error) {
 	var out strings.Builder
 	err := c.run(ctx, nil, &out, args...)
 	return out.String(), err
 }
 
-// errEnough is how a reader of a stream ends git early.
+// errEnough is how a reader of a stream ends git early. It is no failure.
 var errEnough = errors.New("enough was read")
 
 // stream runs git and hands its output to read, which may take its time. If
 // read fails, git is ended.
-func (c *Client) stream(ctx context.Context, stdin io.Reader, read func(*bufio.Reader) error, args ...string) error {
+func (c *runner) stream(ctx context.Context, stdin io.Reader, read func(*bufio.Reader) error, args ...string) error {
 	// Git writes straight to this pipe, so nothing copies its output, and no
 	// deadline applies to what is still unread when it exits.
 	r, w, err := os.Pipe()
@@ -152,6 +150,8 @@ func (c *Client) stream(ctx context.Context, stdin io.Reader, read func(*bufio.R
 	// A git that died explains a short read better than the short read does.
 	if err := <-exited; err != nil && !errors.Is(err, readErr) {
 		return err
+	} else if errors.Is(readErr, errEnough) {
+		return nil
 	}
 	return readErr
 }

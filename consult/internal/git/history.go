@@ -54,7 +54,7 @@ func (r *Repo) Log(ctx context.Context, h History, visit func(LogEntry) (more bo
 	if h.Search != "" {
 		args = append(args, "-S"+h.Search)
 	}
-	err := r.stream(ctx, nil, func(out *bufio.Reader) error {
+	return r.stream(ctx, nil, func(out *bufio.Reader) error {
 		for {
 			var fields [6]string
 			for i := range fields {
@@ -71,10 +71,6 @@ func (r *Repo) Log(ctx context.Context, h History, visit func(LogEntry) (more bo
 			}
 		}
 	}, slices.Concat(args, []string{"--end-of-options"}, h.Revisions, []string{"--"}, h.Paths)...)
-	if errors.Is(err, errEnough) {
-		return nil
-	}
-	return err
 }
 
 // Origin is where a line came from.

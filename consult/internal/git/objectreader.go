@@ -35,7 +35,7 @@ func (r *Repo) Object(ctx context.Context, name string, limit int64) (Object, er
 	odd := strings.ContainsAny(path, "\n\r") || strings.Contains(path, "@{") ||
 		strings.Contains(path, "-g") && describeSuffix().MatchString(path)
 	switch {
-	case strings.ContainsAny(revision, "\n\r\x00") || strings.Contains(path, "\x00"):
+	case strings.Contains(path, "\x00"):
 		return Object{}, nil
 	case !isFile || !odd && (revision != Index || !r.sparse):
 		return r.lookUp(ctx, name, limit)
@@ -52,7 +52,11 @@ func (r *Repo) Object(ctx context.Context, name string, limit int64) (Object, er
 	return r.lookUp(ctx, files[0].ID, limit)
 }
 
+// lookUp returns the object that git takes a name for. A name with a line break or a NUL is always missing.
 func (r *Repo) lookUp(ctx context.Context, name string, limit int64) (Object, error) {
+	if strings.ContainsAny(name, "\n\r\x00") {
+		return Object{}, nil
+	}
 	reader := &r.objects
 	reader.mu.Lock()
 	defer reader.mu.Unlock()
@@ -60,7 +64,7 @@ func (r *Repo) lookUp(ctx context.Context, name string, limit int64) (Object, er
 		return Object{}, context.Cause(ctx)
 	}
 	if reader.kill == nil {
-		if err := reader.start(&r.Client); err != nil {
+		if err := reader.start(&r.runner); err != nil {
 			return Object{}, err
 		}
 	}
@@ -89,7 +93,7 @@ func (r *Repo) Close() {
 	}
 }
 
-func (o *objectReader) start(c *Client) error {
+func (o *objectReader) start(c *runner) error {
 	stdin, requests, err := os.Pipe()
 	if err != nil {
 		return err

@@ -22,51 +22,14 @@ type Object struct {
 // cutBytes is the most that is kept of an object over the limit.
 const cutBytes = 8 << 10
 
-// Objects looks up IDs or revisions in one process. For a file by its path, use [Repo.Object]. read must call next
-// once for each name, and gets the objects in that order, one in memory at a time. A name with a line break or NUL
-// is always missing.
-func (c *Client) Objects(
-	ctx context.Context, names []string, limit int64, read func(next func() (Object, error)) error,
-) error {
-	return c.objectsInto(ctx, nil, names, limit, read)
-}
-
-// objectsInto reads each object that fits into the same buffer.
-func (c *Client) objectsInto(
-	ctx context.Context, buffer []byte, names []string, limit int64, read func(next func() (Object, error)) error,
-) error {
-	if len(names) == 0 {
-		return read(func() (Object, error) { return Object{}, io.EOF })
-	}
-	var request strings.Builder
-	for _, name := range names {
-		if !strings.ContainsAny(name, "\n\r\x00") {
-			request.WriteString(name)
-		}
-		request.WriteByte('\n')
-	}
-	return c.stream(ctx, strings.NewReader(request.String()), func(r *bufio.Reader) error {
-		return read(func() (Object, error) { return readObject(r, limit, buffer) })
-	}, "cat-file", "--batch", "--buffer")
-}
-
-// Lookup is [Client.Objects] for few enough names to hold them all.
-func (c *Client) Lookup(ctx context.Context, names []string, limit int64) ([]Object, error) {
-	objects := make([]Object, len(names))
-	err := c.Objects(ctx, names, limit, func(next func() (Object, error)) (err error) {
-		for i := 0; i < len(names) && err == nil; i++ {
-			objects[i], err = next()
-		}
-		return err
-	})
-	return objects, err
-}
-
-// Blobs is [Client.Objects] for the IDs of blobs, in which one that a partial clone lacks is missing and no error.
-// An object's Data is good only until the next is read.
+// Blobs looks up many blobs, by ID, in one process. read must call next once for each, and gets them in that order.
+// An object's Data is good only until the next is read. A blob that a partial clone lacks is missing, and no error.
 func (r *Repo) Blobs(
 	ctx context.Context, ids []string, limit int64, read func(next func() (Object, error)) error,
 ) error {
+	if len(ids) == 0 {
+		return read(func() (Object, error) { return Object{}, io.EOF })
+	}
 	if r.partial {
 		var listed strings.Builder
 		err := r.run(ctx, strings.NewReader(strings.Join(ids, "\n")), &listed,
@@ -83,7 +46,10 @@ func (r *Repo) Blobs(
 			ids[i] = present[id]
 		}
 	}
-	return r.objectsInto(ctx, make([]byte, 1<<20), ids, limit, read)
+	buffer := make([]byte, 1<<20)
+	return r.stream(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), func(out *bufio.Reader) error {
+		return read(func() (Object, error) { return readObject(out, limit, buffer) })
+	}, "cat-file", "--batch", "--buffer")
 }
 
 func readObject(r *bufio.Reader, limit int64, buffer []byte) (Object, error) {

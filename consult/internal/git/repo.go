@@ -21,7 +21,7 @@ import (
 // Repo is a repository with a working tree. Its paths are slash-separated and
 // relative to Top.
 type Repo struct {
-	Client
+	runner
 	// Top is the top of the working tree, with symbolic links resolved.
 	Top string
 	// AutoCRLF is whether git turns CRLF into LF as it stores a text file.
@@ -35,9 +35,13 @@ type Repo struct {
 	objects     objectReader
 }
 
-// Open finds the working tree, and turns off every filter that is configured.
-// The caller closes the result.
-func (c *Client) Open(ctx context.Context) (*Repo, error) {
+// Open finds the working tree around dir, and turns off every filter that is configured. env is the whole
+// environment. The caller closes the result.
+func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
+	c, err := newRunner(dir, env)
+	if err != nil {
+		return nil, err
+	}
 	var config string
 	var group errgroup.Group
 	group.Go(func() (err error) {
@@ -57,7 +61,7 @@ func (c *Client) Open(ctx context.Context) (*Repo, error) {
 	}
 	for format, newHash := range map[string]func() hash.Hash{"sha1": sha1.New, "sha256": sha256.New} {
 		if top, gitDir, ok := strings.Cut(strings.TrimSuffix(layout, "\n"), "\n"+format+"\n"); ok {
-			r := &Repo{Client: *c, Top: filepath.FromSlash(top), newHash: newHash}
+			r := &Repo{runner: *c, Top: filepath.FromSlash(top), newHash: newHash}
 			r.pin(gitDir)
 			r.configure(config)
 			return r, nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -37,10 +36,8 @@ func (c *checkout) open(ctx context.Context) (*git.Repo, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.repo == nil && c.err == nil {
-		client, err := git.New(c.top, c.env)
-		if err == nil {
-			c.repo, err = client.Open(ctx)
-		}
+		var err error
+		c.repo, err = git.Open(ctx, c.top, c.env)
 		if ctx.Err() != nil {
 			c.repo = nil
 			return nil, context.Cause(ctx)
@@ -144,9 +141,6 @@ func (c *checkout) newAttributes(ctx context.Context, repo *git.Repo, version Ve
 
 // readAttributes returns the text of a small regular file, or "". None of it reaches the model.
 func readAttributes(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxAttributesBytes {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
+	data, _ := paths.ReadSmall(path, maxAttributesBytes)
 	return string(data)
 }
