@@ -15,6 +15,8 @@ type Commit struct {
 	Parent string
 	// Shallow is whether a shallow clone's history ends before Parent.
 	Shallow bool
+	// HoldsUntracked is whether it is a stash with untracked files, or the commit in which a stash keeps those.
+	HoldsUntracked bool
 }
 
 // Resolve finds the commit that each revision names. A revision may be any
@@ -29,7 +31,7 @@ func (r *Repo) Resolve(ctx context.Context, revisions ...string) ([]Commit, erro
 		if object.Type != "commit" {
 			continue
 		}
-		commits[i].ID = object.ID
+		commits[i].ID, commits[i].HoldsUntracked = object.ID, holdsUntracked(string(object.Data))
 		// The object names its parent even where git's history hides it.
 		_, afterTree, _ := strings.Cut(string(object.Data), "\n")
 		line, _, _ := strings.Cut(afterTree, "\n")
@@ -42,6 +44,14 @@ func (r *Repo) Resolve(ctx context.Context, revisions ...string) ([]Commit, erro
 		}
 	}
 	return commits, nil
+}
+
+// holdsUntracked goes by the form that git gives a stash, since a dropped one is in no list.
+func holdsUntracked(commit string) bool {
+	header, message, _ := strings.Cut(commit, "\n\n")
+	parents := strings.Count(header, "\nparent ")
+	return parents == 0 && strings.HasPrefix(message, "untracked files on ") ||
+		parents == 3 && (strings.HasPrefix(message, "WIP on ") || strings.HasPrefix(message, "On "))
 }
 
 // MergeBase returns the best common ancestor of two commits, by ID, or "" if they have none.

@@ -253,6 +253,19 @@ func TestRefusals(t *testing.T) {
 	assert.Equal(t, before, ct.Snapshot(t, repo.Dir))
 }
 
+func TestAStashWithUntrackedFilesIsRefused(t *testing.T) {
+	t.Parallel()
+	repo := edited(t, "1\n", "2\n")
+	repo.Git("stash")
+	for _, options := range [][]string{{"--include-untracked"}, {"--all", "--message", "Later"}} {
+		write(repo, files{"a.go": "3\n", ".env": "PASSWORD=made-up\n"})
+		repo.Git(append([]string{"stash"}, options...)...)
+		refused(repo, ask{Commit: "stash"}, "untracked files")
+		refused(repo, ask{Commit: "stash^3"}, "untracked files")
+	}
+	assert.Equal(t, []string{"a.go"}, prepare(repo, ask{Commit: "stash@{2}"}).reviewed())
+}
+
 func TestCancellation(t *testing.T) {
 	t.Parallel()
 	repo := ct.NewRepo(t, files{"a": "a\n"})

@@ -57,6 +57,10 @@ func Resolve(ctx context.Context, repo *git.Repo, spec Spec) (Target, error) {
 		return Target{}, unknown(schema.FieldCommit, spec.Commit, repo)
 	case spec.Base != "" && base.ID == "":
 		return Target{}, unknown(schema.FieldBase, spec.Base, repo)
+	case spec.Commit != "" && head.HoldsUntracked:
+		// The secrets among them would count as committed, for the diff and the reading tools alike.
+		return Target{}, schema.Invalidf(schema.FieldCommit, "%q is a stash with untracked files, which may be secrets",
+			spec.Commit).WithFix("Apply the stash, and review the working tree")
 	case spec.Commit != "":
 		t.Version, where = snapshot.Version(head.ID), describe(spec.Commit, head.ID)
 	case spec.Staged:
