@@ -107,9 +107,9 @@ func TestResult(t *testing.T) {
 		Patch: "diff --git a/f b/f\n--- a/f\n+++ b/f\n" +
 			"@@ -1,4 +1,5 @@\n one\n+more\n x\n 3\n 4\n" +
 			"@@ -8,4 +9,4 @@\n 8\n 9\n ten\n-x\n+y\n" +
-			"diff --git a/old b/old\ndeleted file mode 100644\n--- a/old\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-gone\r\n" +
+			"diff --git a/old b/old\ndeleted file mode 100644\n--- a/old\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\r\n" +
 			"diff --git a/d/new b/d/new\nnew file mode 100644\n--- /dev/null\n+++ b/d/new\n" +
-			"@@ -0,0 +1,1 @@\n+hi\n\\ No newline at end of file\n",
+			"@@ -0,0 +1 @@\n+hi\n\\ No newline at end of file\n",
 	}, result, "the result")
 
 }

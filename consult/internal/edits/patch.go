@@ -2,14 +2,11 @@ package edits
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/diff"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
-
-const contextLines = 3
 
 // fileHeader starts one file's part of the patch. It is in git's own form,
 // since a plain unified diff cannot delete an empty file.
@@ -56,63 +53,25 @@ func quotePath(path string) string {
 // hunks returns the body of a unified diff. Its context stops short of the spans of before
 // that hold keys. Where git apply could not do without such a line, the error is errNearKey.
 func hunks(before, after string, keys []span) (string, error) {
-	oldLines, newLines := splitLines(before), splitLines(after)
-	secret, offset := make([]bool, len(oldLines)), 0
+	oldLines := splitLines(before)
+	secret, offset := map[int]bool{}, 0
 	for i, line := range oldLines {
-		secret[i], offset = overlaps(keys, offset, offset+len(line)), offset+len(line)
+		if offset += len(line); overlaps(keys, offset-len(line), offset) {
+			secret[i] = true
+		}
 	}
 	var out strings.Builder
-	for diffs := diff.Lines(oldLines, newLines); len(diffs) > 0; {
-		n := 1
-		for ; n < len(diffs); n++ {
-			gap := secret[diffs[n-1].Removed.End:diffs[n].Removed.Start]
-			if len(gap) > 2*contextLines || slices.Contains(gap, true) {
-				break
-			}
-		}
-		first, last := diffs[0], diffs[n-1]
-		start, end := first.Removed.Start, last.Removed.End
-		above, below := 0, 0
-		for above < min(contextLines, start) && !secret[start-above-1] {
-			above++
-		}
-		for below < min(contextLines, len(oldLines)-end) && !secret[end+below] {
-			below++
-		}
+	for h := range diff.Unified(oldLines, splitLines(after), secret) {
 		// Git takes a hunk with no context below it to be at the end of the file.
-		if below == 0 && end < len(oldLines) || above+end-start+below == 0 && start > 0 ||
-			slices.Contains(secret[start:end], true) {
+		if h.Shown.End == h.Changed.End && h.Shown.End < len(oldLines) || h.Shown.Len() == 0 && h.Shown.Start > 0 {
 			return "", errNearKey
 		}
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n",
-			lineRange(start-above, end+below), lineRange(first.Added.Start-above, last.Added.End+below))
-		written := start - above
-		for _, d := range diffs[:n] {
-			writeLines(&out, ' ', oldLines[written:d.Removed.Start])
-			writeLines(&out, '-', oldLines[d.Removed.Start:d.Removed.End])
-			writeLines(&out, '+', newLines[d.Added.Start:d.Added.End])
-			written = d.Removed.End
+		for i := h.Changed.Start; i < h.Changed.End; i++ {
+			if secret[i] {
+				return "", errNearKey
+			}
 		}
-		writeLines(&out, ' ', oldLines[end:end+below])
-		diffs = diffs[n:]
+		out.WriteString(h.Header + "\n" + strings.Join(h.Lines, "\n") + "\n")
 	}
 	return out.String(), nil
-}
-
-// lineRange writes the lines from start up to end, counted from 0, for a hunk's header.
-func lineRange(start, end int) string {
-	if start == end {
-		return fmt.Sprintf("%d,0", start)
-	}
-	return fmt.Sprintf("%d,%d", start+1, end-start)
-}
-
-func writeLines(out *strings.Builder, sign byte, lines []string) {
-	for _, line := range lines {
-		out.WriteByte(sign)
-		out.WriteString(line)
-		if !strings.HasSuffix(line, "\n") {
-			out.WriteString("\n\\ No newline at end of file\n")
-		}
-	}
 }

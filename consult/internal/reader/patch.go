@@ -11,9 +11,6 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/diff"
 )
 
-// contextLines is how many unchanged lines a patch shows around a change.
-const contextLines = 3
-
 func (h *history) printChange(ctx context.Context, change comparison) {
 	if h.Stat {
 		h.printStat(ctx, change)
@@ -100,49 +97,19 @@ func (h *history) printPatch(file changedFile) {
 func splitLines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 func (h *history) printHunks(before, after []string) {
-	write := func(sign string, lines []string) {
-		for _, line := range lines {
-			text, ended := strings.CutSuffix(line, "\n")
-			if !h.line(sign+text) || !ended && !h.line(`\ No newline at end of file`) {
-				return
-			}
-		}
-	}
 	heading, scanned := "", 0
-	for edits := diff.Lines(before, after); len(edits) > 0 && !h.full; {
-		n := 1
-		for n < len(edits) && edits[n].Removed.Start-edits[n-1].Removed.End <= 2*contextLines {
-			n++
-		}
-		first, last := edits[0], edits[n-1]
-		above, below := min(contextLines, first.Removed.Start), min(contextLines, len(before)-last.Removed.End)
-		next := first.Removed.Start - above
+	for hunk := range diff.Unified(before, after, nil) {
 		// As in git, the heading is the last line above the hunk that starts like a declaration.
-		for ; scanned < next; scanned++ {
+		for ; scanned < hunk.Shown.Start; scanned++ {
 			if r := rune(before[scanned][0]); r == '_' || r == '$' || r <= unicode.MaxASCII && unicode.IsLetter(r) {
 				heading = " " + strings.TrimSpace(start(before[scanned], 80))
 			}
 		}
-		h.line(fmt.Sprintf("@@ -%s +%s @@%s", hunkRange(next, last.Removed.End+below),
-			hunkRange(first.Added.Start-above, last.Added.End+below), heading))
-		for _, edit := range edits[:n] {
-			write(" ", before[next:edit.Removed.Start])
-			write("-", before[edit.Removed.Start:edit.Removed.End])
-			write("+", after[edit.Added.Start:edit.Added.End])
-			next = edit.Removed.End
+		h.line(hunk.Header + heading)
+		for _, line := range hunk.Lines {
+			if !h.line(line) {
+				return
+			}
 		}
-		write(" ", before[next:next+below])
-		edits = edits[n:]
 	}
-}
-
-// hunkRange writes the lines from one index up to another, for a hunk's header.
-func hunkRange(from, to int) string {
-	switch to - from {
-	case 0:
-		return fmt.Sprint(from, ",0")
-	case 1:
-		return fmt.Sprint(to)
-	}
-	return fmt.Sprint(from+1, ",", to-from)
 }
