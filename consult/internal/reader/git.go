@@ -51,7 +51,7 @@ func useGit(ctx context.Context, c *call) error {
 		return err
 	}
 	if len(h.refused) > 0 {
-		c.note("Left out: %s.", some(h.refused))
+		c.note("Left out: %s.", firstFew(h.refused))
 	}
 	switch {
 	case c.full:

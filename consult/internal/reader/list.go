@@ -53,7 +53,7 @@ func listFiles(ctx context.Context, c *call) error {
 	if policy := c.files.Policy(); len(c.Paths) == 0 {
 		others := slices.DeleteFunc(policy.Roots(), func(root string) bool { return root == policy.Dir() })
 		if len(others) > 0 {
-			c.note("You can also name %s.", some(others))
+			c.note("You can also name %s.", firstFew(others))
 		}
 	}
 	return c.explainOmissions(selection, listing.LeftOut)

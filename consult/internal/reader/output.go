@@ -46,7 +46,7 @@ func (o *output) wholeLine(text string) bool {
 }
 
 func clip(text string, limit int) string {
-	if short := start(text, limit); len(short) < len(text) {
+	if short := prefix(text, limit); len(short) < len(text) {
 		return fmt.Sprintf("%s [line clipped: %d more bytes]", short, len(text)-len(short))
 	}
 	return text
@@ -55,14 +55,14 @@ func clip(text string, limit int) string {
 // note adds a remark in brackets after the last line, unless there are plenty already.
 func (o *output) note(format string, a ...any) {
 	if o.notes.Len() < maxLineBytes {
-		o.notes.WriteString("[" + start(fmt.Sprintf(format, a...), maxLineBytes) + "]\n")
+		o.notes.WriteString("[" + prefix(fmt.Sprintf(format, a...), maxLineBytes) + "]\n")
 	}
 }
 
 func (o *output) String() string { return o.lines.String() + o.notes.String() }
 
-// start returns at most the first limit bytes of text, in whole characters.
-func start(text string, limit int) string {
+// prefix returns at most the first limit bytes of text, in whole characters.
+func prefix(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

@@ -102,7 +102,7 @@ func (h *history) printHunks(before, after []string) {
 		// As in git, the heading is the last line above the hunk that starts like a declaration.
 		for ; scanned < hunk.Shown.Start; scanned++ {
 			if r := rune(before[scanned][0]); r == '_' || r == '$' || r <= unicode.MaxASCII && unicode.IsLetter(r) {
-				heading = " " + strings.TrimSpace(start(before[scanned], 80))
+				heading = " " + strings.TrimSpace(prefix(before[scanned], 80))
 			}
 		}
 		h.line(hunk.Header + heading)

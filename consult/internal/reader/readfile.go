@@ -126,5 +126,5 @@ func explain(files *snapshot.Snapshot, path string, err error) error {
 	case errors.Is(err, snapshot.ErrBinary):
 		advice = ", and only text can be read"
 	}
-	return fmt.Errorf("%s %w%s", start(files.Policy().Mask(path), maxLineBytes/4), err, advice)
+	return fmt.Errorf("%s %w%s", prefix(files.Policy().Mask(path), maxLineBytes/4), err, advice)
 }

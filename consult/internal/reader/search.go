@@ -120,7 +120,7 @@ func window(line string, focus int) string {
 	if len(line) <= maxMatchBytes {
 		return line
 	}
-	skipped := len(start(line, max(0, min(focus-maxMatchBytes/2, len(line)-maxMatchBytes))))
+	skipped := len(prefix(line, max(0, min(focus-maxMatchBytes/2, len(line)-maxMatchBytes))))
 	if skipped == 0 {
 		return clip(line, maxMatchBytes)
 	}

@@ -156,7 +156,7 @@ func (c *call) explainOmissions(selection snapshot.Selection, leftOut []snapshot
 		c.note("%v.", failure)
 	}
 	if len(unread) > 0 {
-		c.note("Left out: %s.", some(unread))
+		c.note("Left out: %s.", firstFew(unread))
 	}
 	if ignored && c.count == 0 {
 		c.note("What git ignores was skipped. To include dependencies, name their directory in paths.")
@@ -167,8 +167,8 @@ func (c *call) explainOmissions(selection snapshot.Selection, leftOut []snapshot
 // maxNamed limits the names in a note.
 const maxNamed = 8
 
-// some joins the first few items, and counts the rest.
-func some(items []string) string {
+// firstFew joins the first few items, and counts the rest.
+func firstFew(items []string) string {
 	if len(items) > maxNamed {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxNamed], ", "), len(items)-maxNamed)
 	}

@@ -59,7 +59,7 @@ type call struct {
 func (c *call) report(format string, a ...any) {
 	if c.progress != nil {
 		activity := c.files.Policy().Keys().Hide(fmt.Sprintf(format, a...))
-		c.progress(start(strings.Join(strings.Fields(printable(activity)), " "), maxActivityBytes))
+		c.progress(prefix(strings.Join(strings.Fields(printable(activity)), " "), maxActivityBytes))
 	}
 }
 
@@ -83,7 +83,7 @@ func (c *call) name(path string) string {
 }
 
 const (
-	// maxTime limits a call. It is less than the minute after which Codex gives up, so the model learns what to try.
+	// maxTime limits a call. It is less than the time after which Codex gives up, so the model learns what to try.
 	maxTime = 50 * time.Second
 	// maxAtOnce limits the calls that run together, and so the memory that a batch of any size takes.
 	maxAtOnce = 6
@@ -101,7 +101,7 @@ func (s *Server) call(ctx context.Context, t tool, rawArguments json.RawMessage)
 	c := &call{files: s.options.Files.WithIgnored(), progress: s.options.Progress}
 	err := c.run(ctx, t, rawArguments, s.turns)
 	if text = c.files.Policy().Mask(c.String()); err != nil {
-		text = "error: " + start(c.files.Policy().Mask(err.Error()), maxLineBytes)
+		text = "error: " + prefix(c.files.Policy().Mask(err.Error()), maxLineBytes)
 	} else {
 		s.mu.Lock()
 		for _, path := range c.read {
