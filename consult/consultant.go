@@ -44,6 +44,8 @@ type Options struct {
 	Commands bool
 	// Env is the environment of Codex and git. Nil means this process's.
 	Env []string
+	// Keys are masked in every call as Codex's own are. They are for keys that only some calls use.
+	Keys []string
 	// Logger never gets a prompt, an answer or a key. Nil means no log.
 	Logger *slog.Logger
 }

@@ -97,7 +97,8 @@ func (c *Consultant) configure(p plan, cfg *config.Config, defaultEffort schema.
 		roots = append([]string{p.project}, roots...)
 	}
 	p.policy = access.New(access.Spec{
-		Dir: p.dir, Roots: roots, CodexHome: cfg.Env.CodexHome(), Profiles: profiles, Keys: cfg.Keys(),
+		Dir: p.dir, Roots: roots, CodexHome: cfg.Env.CodexHome(), Profiles: profiles,
+		Keys: cfg.Keys(c.options.Keys...),
 	})
 	p.config, p.models = cfg, chooseModels(c.options, p.settings, cfg, p.thread, defaultEffort)
 	return p, nil

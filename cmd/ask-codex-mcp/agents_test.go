@@ -91,6 +91,15 @@ persist = false
 	assert.True(t, inspected.Load() || runtime.GOOS != "linux", "no environment of Codex was checked for keys")
 }
 
+func TestNoAgentSeesAnotherKey(t *testing.T) {
+	const shared, other = "sk-shared-0123456789abcdef", "sk-other-0123456789abcdef"
+	r := newRig(t, ct.Steps(ct.Read("keys")), "CODEX_API_KEY="+shared, "KEY_A=key-of-a", "KEY_B="+other)
+	r.Write("keys", shared+" "+other+"\n")
+	s := r.serve("agents", r.Write("agents.toml", "agents.a.api_key_env = 'KEY_A'\nagents.b.api_key_env = 'KEY_B'"))
+	s.Call("a", `{"prompt":"q"}`)
+	ct.Contains(t, r.Model.Last().Body, "[redacted] [redacted]")
+}
+
 func TestExampleAgentsStart(t *testing.T) {
 	s := newRig(t, parrot).serve("agents", filepath.Join(ct.ModuleDir(), "docs/examples/agents.toml"))
 	ct.Contains(t, s.ToolNames(),

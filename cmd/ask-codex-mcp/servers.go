@@ -38,7 +38,7 @@ func agentsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s.Env = team.WithoutKeys(os.Environ())
+			s.Env, s.Keys = team.WithoutKeys(os.Environ()), team.Keys()
 			return serveStdio(cmd, s, func(kit *tools.Kit) *mcp.Server { return kit.AgentsServer(team) })
 		}),
 	}

@@ -26,6 +26,8 @@ type Config struct {
 	LoginInKeyring bool
 
 	dir string
+	// replacedKey is the key that [Config.WithKey] took out of Env.
+	replacedKey string
 	// user holds the system's config.toml and then the user's. A later file outranks an earlier one.
 	user []file
 	// administrator holds managed_config.toml and requirements.toml.
@@ -100,7 +102,7 @@ func (c *Config) KeyVariable() string {
 // WithKey returns a config in which Codex gives the provider this key.
 func (c *Config) WithKey(key string) *Config {
 	keyed := *c
-	keyed.Env = c.Env.With(c.KeyVariable(), key)
+	keyed.Env, keyed.replacedKey = c.Env.With(c.KeyVariable(), key), c.Env.Get(c.KeyVariable())
 	return &keyed
 }
 

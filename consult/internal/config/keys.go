@@ -27,13 +27,14 @@ func (c *Config) Variable(name string) string {
 	return cmp.Or(fromFile[name], c.Env.Get(name))
 }
 
-// Keys collects Codex's keys from the environment, the config and the login file.
-func (c *Config) Keys() access.Keys {
+// Keys collects Codex's keys from the environment, the config and the login file, and adds more to them.
+func (c *Config) Keys(more ...string) access.Keys {
 	stored, _ := login.Read(c.LoginFile()) // A login that cannot be read is Codex's to report.
 	given := []string{
 		stored.APIKey, stored.IDToken, stored.AccessToken, stored.RefreshToken,
-		c.Env.Get("CODEX_API_KEY"), c.Variable("OPENAI_API_KEY"), c.Env.Get("CODEX_ACCESS_TOKEN"),
+		c.Env.Get("CODEX_API_KEY"), c.Variable("OPENAI_API_KEY"), c.Env.Get("CODEX_ACCESS_TOKEN"), c.replacedKey,
 	}
+	given = append(given, more...)
 	for _, f := range slices.Concat(c.user, c.administrator) {
 		for _, provider := range f.Providers {
 			given = append(given, provider.BearerToken)

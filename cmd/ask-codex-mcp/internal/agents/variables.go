@@ -48,6 +48,14 @@ func (t Team) WithoutKeys(env []string) []string {
 	})
 }
 
+// Keys returns the agents' own keys.
+func (t Team) Keys() (keys []string) {
+	for _, a := range t.Agents {
+		keys = append(keys, a.apiKey)
+	}
+	return keys
+}
+
 // Variables lists the variables that hold with or without a file.
 func (t *Team) Variables() []settings.Variable {
 	return []settings.Variable{
