@@ -16,26 +16,27 @@ const skillDepth = 6
 // shell script under review may, or a Markdown link from a $ to the skill's file.
 func skillsOff(env config.Env) []setting {
 	var entries []string
-	visited := map[string]bool{}
-	var visit func(dir string, depth int)
-	visit = func(dir string, depth int) {
+	// searched holds how many levels below each directory have been looked at.
+	searched := map[string]int{}
+	var visit func(dir string, levels int)
+	visit = func(dir string, levels int) {
 		// Skills are often links to a checkout elsewhere.
-		if dir = paths.Resolve(dir); visited[dir] || depth > skillDepth {
+		if dir = paths.Resolve(dir); levels <= searched[dir] {
 			return
 		}
-		visited[dir] = true
+		searched[dir] = levels
 		children, _ := os.ReadDir(dir)
 		for _, child := range children {
 			switch path := filepath.Join(dir, child.Name()); {
 			case strings.EqualFold(child.Name(), "SKILL.md"):
 				entries = append(entries, "{enabled=false,path="+quote(path)+"}")
 			case !child.Type().IsRegular() && !strings.HasPrefix(child.Name(), "."):
-				visit(path, depth+1)
+				visit(path, levels-1)
 			}
 		}
 	}
 	for _, dir := range []string{filepath.Join(env.Home(), ".agents"), env.CodexHome(), env.SystemDir()} {
-		visit(filepath.Join(dir, "skills"), 0)
+		visit(filepath.Join(dir, "skills"), 1+skillDepth)
 	}
 	return []setting{{"skills.config", "[" + strings.Join(entries, ",") + "]"}}
 }
