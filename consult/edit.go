@@ -3,10 +3,8 @@ package consult
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/access"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/edits"
 	"github.com/ask-codex-mcp/ask-codex-mcp/prompts"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
@@ -30,10 +28,10 @@ func (c *Consultant) Edit(ctx context.Context, r Request) (_ schema.EditResponse
 		return schema.EditResponse{}, err
 	}
 
-	holdsMask := func(e schema.Edit) bool { return strings.Contains(e.NewCode, access.Redacted) }
 	checked := edits.Verify(ctx, call.files, answer.Edits, edits.Options{
 		Began: call.started, Attached: call.attached.Sent,
-		NothingMasked: slices.ContainsFunc(answer.Edits, holdsMask) && call.nothingMasked(ctx),
+		// What was masked in a thread's earlier turns cannot be known.
+		NothingMasked: !plan.policy.HasMasked() && !call.answerHeldKey.Load() && r.Session.resume == "",
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -48,23 +46,6 @@ func (c *Consultant) Edit(ctx context.Context, r Request) (_ schema.EditResponse
 		AskResponse: call.respond(answer.Summary),
 		Edits:       checked.Edits, Rejected: checked.Rejected, Patch: checked.Patch,
 	}, nil
-}
-
-// nothingMasked reports whether it is sure that no key was masked in what Codex read or answered.
-// That cannot be known of a thread's earlier turns, or of what a command printed.
-func (c *call) nothingMasked(ctx context.Context) bool {
-	if c.answerHeldKey.Load() || c.attached.Masked || c.plan.settings.Session.resume != "" || c.options.Commands {
-		return false
-	}
-	for _, r := range c.runs {
-		for _, path := range r.FilesRead {
-			file, err := c.files.Read(ctx, path, edits.MaxFileBytes)
-			if text := file.Text().Body; err != nil || c.plan.policy.Mask(text) != text {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func noneApplies(summary string, rejected []schema.RejectedEdit) error {

@@ -113,6 +113,23 @@ func TestEditsNeitherShowNorMaskAKey(t *testing.T) {
 	ct.Contains(t, must[schema.EditResponse](t)(r.edit(secret, ".env")).Patch, "+A=2")
 }
 
+func TestAKeyThatWasMaskedInHistoryKeepsTheMaskOutOfEdits(t *testing.T) {
+	const key = "sk-made-up-0123456789abcdef"
+	restore := schema.Edit{Action: schema.Create, File: "restored", NewCode: "[redacted]\n"}
+	r := newRig(t, func(request ct.Request) ct.Reply {
+		if len(request.Outputs) == 0 {
+			return ct.Use("read_file", `{"path":"keyed","rev":"HEAD"}`)
+		}
+		return ct.Say(ct.JSON(schema.EditAnswer{Edits: []schema.Edit{restore}}))
+	})
+	r.Env = append(r.Env, "CODEX_API_KEY="+key)
+	repo := ct.NewRepo(t, map[string]string{"keyed": key + "\n"})
+	repo.Write("keyed", "clean\n")
+	r.Project = repo.Dir
+	_, err := r.edit("restore it")
+	wantFailure(t, err, schema.BadAnswer, "stand for a key")
+}
+
 // wantStrict asserts the rules of OpenAI's strict schemas, at every level.
 func wantStrict(t *testing.T, raw json.RawMessage) {
 	t.Helper()

@@ -37,7 +37,16 @@ func (k Keys) hide(text string, shortest int) string {
 
 // Mask returns a file's text as the model may see it: without Codex's keys, and
 // without the body of any private key. Every line keeps its number.
-func (p *Policy) Mask(text string) string { return maskPrivateKeys(p.spec.Keys.Hide(text)) }
+func (p *Policy) Mask(text string) string {
+	shown := maskPrivateKeys(p.spec.Keys.Hide(text))
+	if shown != text {
+		p.masked.Store(true)
+	}
+	return shown
+}
+
+// HasMasked reports whether [Policy.Mask] has taken a key out of any text so far.
+func (p *Policy) HasMasked() bool { return p.masked.Load() }
 
 // MaskPattern returns a regular expression that matches in every text that [Policy.Mask] changes.
 func (p *Policy) MaskPattern() string {

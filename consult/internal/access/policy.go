@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/gitname"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/paths"
@@ -49,6 +50,8 @@ type Policy struct {
 	spec Spec // with links resolved
 	// gitDirs are the roots' git directories, which need not be named .git.
 	gitDirs []string
+	// masked is a record and no rule. It is shared with the policies that are made from this one.
+	masked *atomic.Bool
 }
 
 // New fixes a policy. It follows the links in spec's paths now, and never again.
@@ -59,7 +62,7 @@ func New(spec Spec) *Policy {
 		}
 		return all
 	}
-	p := &Policy{spec: spec}
+	p := &Policy{spec: spec, masked: new(atomic.Bool)}
 	p.spec.Dir, p.spec.Roots, p.spec.Named = paths.Resolve(spec.Dir), resolved(spec.Roots), resolved(spec.Named)
 	if spec.CodexHome != "" {
 		p.spec.CodexHome = paths.Resolve(spec.CodexHome)

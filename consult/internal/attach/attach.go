@@ -50,8 +50,6 @@ type Attached struct {
 	Named []string
 	// Sent holds the bytes of each text file, by its absolute path with links resolved.
 	Sent map[string][]byte
-	// Masked means that a key was taken out of Text.
-	Masked bool
 	// Warnings name what directories and globs left out.
 	Warnings []schema.Text
 }
@@ -176,7 +174,7 @@ func (l *loader) addText(e excerpt, file snapshot.File) error {
 		return errGarbled
 	}
 	body := l.policy.Mask(text.Body)
-	l.done[e], l.Sent[file.Path], l.Masked = true, file.Data, l.Masked || body != text.Body
+	l.done[e], l.Sent[file.Path] = true, file.Data
 	fmt.Fprintf(&l.text, "<file path=%q>\n", l.policy.Name(e.path))
 	number := 0
 	for line := range strings.Lines(body) {

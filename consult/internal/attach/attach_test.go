@@ -150,7 +150,6 @@ func TestSecrets(t *testing.T) {
 	got := p.load(".", "harmless")
 	ct.Lacks(t, got.Text, "hunter2", codexKey)
 	ct.Contains(t, got.Text, "1\tkey=[redacted]\n2\tnext\n")
-	assert.True(t, got.Masked)
 	assert.Zero(t, got.Named)
 	ct.Contains(t, p.load(".env").Text, "hunter2")
 }
