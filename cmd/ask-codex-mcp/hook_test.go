@@ -80,6 +80,17 @@ func TestHookBlocksAtItsThreshold(t *testing.T) {
 	ct.Contains(t, r.stop("--fail-on", "medium").Reason, "It is nowhere", "Unverified")
 }
 
+func TestHookBlocksForAFindingThatRisesToItsThreshold(t *testing.T) {
+	r := newReviewRig(t)
+	r.answer(ct.Say(strings.Replace(oneFinding, "high", "low", 1)))
+	assert.Zero(t, r.stop())
+
+	r.Write("a.txt", "more\nold\n")
+	r.answer(ct.Say(oneFinding))
+	ct.Contains(t, r.stop().Reason, "It is old")
+	assert.Zero(t, r.stop())
+}
+
 func TestHookReviewsOnlyWhatIsUncommitted(t *testing.T) {
 	r := newReviewRig(t)
 	assert.Zero(t, r.send(ct.JSON(hook.Event{Dir: r.Dir})), "outside a repository")

@@ -74,21 +74,31 @@ func (h Hook) Run(ctx context.Context, event Event) Reply {
 	if err := last.keep(review); err != nil {
 		review.Warn(fmt.Sprintf("This review could not be kept, so the next stop pays for it again: %v", err))
 	}
-	return h.reply(review)
+	return h.reply(review, request.Previous)
 }
 
 // reply blocks for the findings that matter and that Claude has not seen, and passes the warnings on to the user.
-func (h Hook) reply(r schema.ReviewResponse) (reply Reply) {
+func (h Hook) reply(r schema.ReviewResponse, previous *schema.ReviewResponse) (reply Reply) {
 	if len(r.Warnings) > 0 {
 		reply.Message = render.Safe("ask-codex-mcp: " + strings.Join(r.Warnings, "\n"))
 	}
-	passes := func(c schema.Claim, s schema.FindingStatus) bool {
-		return s == schema.Open || !c.Severity.AtLeast(h.FailOn)
+	// Claude has not seen an earlier finding that was below the threshold then.
+	seen := map[string]bool{}
+	if previous != nil {
+		for _, f := range previous.Findings {
+			seen[f.ID] = f.Severity.AtLeast(h.FailOn)
+		}
+		for _, f := range previous.Unverified {
+			seen[f.ID] = f.Severity.AtLeast(h.FailOn)
+		}
+	}
+	passes := func(id string, c schema.Claim, s schema.FindingStatus) bool {
+		return s == schema.Open && seen[id] || !c.Severity.AtLeast(h.FailOn)
 	}
 	blocking := schema.ReviewResponse{
-		Findings: slices.DeleteFunc(r.Findings, func(f schema.Finding) bool { return passes(f.Claim, f.Status) }),
+		Findings: slices.DeleteFunc(r.Findings, func(f schema.Finding) bool { return passes(f.ID, f.Claim, f.Status) }),
 		Unverified: slices.DeleteFunc(r.Unverified, func(f schema.UnverifiedFinding) bool {
-			return passes(f.Claim, f.Status)
+			return passes(f.ID, f.Claim, f.Status)
 		}),
 	}
 	if len(blocking.Findings)+len(blocking.Unverified) > 0 {
