@@ -60,5 +60,5 @@ func (f *editFlags) edit(cmd *cobra.Command, args []string, values settings.Valu
 	if isTerminal(os.Stdout) {
 		return output(render.Safe(r.Patch))
 	}
-	return output(r.Patch)
+	return output(render.Patch(r.Patch))
 }
