@@ -43,13 +43,13 @@ func onOwnMachine(t *testing.T, script ct.Script, test func(*rig)) {
 func addSystemDir(t *testing.T) {
 	extra := t.TempDir()
 	assert.NoError(t, os.Mkdir(extra+"/codex", 0o755))
-	mount(t, "overlay", "/etc", 0, "lowerdir="+extra+":/etc")
-	mount(t, "tmpfs", "/etc/codex", 0, "")
+	mount(t, "overlay", "/etc", "lowerdir="+extra+":/etc")
+	mount(t, "tmpfs", "/etc/codex", "")
 }
 
-func mount(t *testing.T, kind, dir string, flags uintptr, options string) {
+func mount(t *testing.T, kind, dir, options string) {
 	t.Helper()
-	assert.NoError(t, syscall.Mount(kind, dir, kind, flags, options))
+	assert.NoError(t, syscall.Mount(kind, dir, kind, 0, options))
 	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
 }
 
@@ -148,14 +148,14 @@ func TestReadingNeedsNoUserNamespaces(t *testing.T) {
 func TestACodexHomeThatCannotBeWritten(t *testing.T) {
 	onOwnMachine(t, ct.Echo, func(r *rig) {
 		sessions := filepath.Dir(r.Write(r.CodexHome+"/sessions/x", ""))
-		mount(t, "tmpfs", sessions, 0, "size=4k")
+		mount(t, "tmpfs", sessions, "size=4k")
 		r.Write(sessions+"/filler", string(make([]byte, 4096)))
 		answer := r.ask(saved())
 		assert.Equal(t, "", answer.SessionID)
 		ct.Contains(t, warnings(answer), "could not save", "No space left")
 
 		r.settle()
-		mount(t, "tmpfs", r.CodexHome, 0, "")
+		mount(t, "tmpfs", r.CodexHome, "")
 		r.Configure("")
 		assert.NoError(t, syscall.Mount("", r.CodexHome, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
 		r.fails(consult.Request{}, schema.CodexFailed, "Read-only file system", "CODEX_HOME")
