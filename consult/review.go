@@ -92,6 +92,9 @@ func (r ReviewRequest) spec(p plan) changes.Spec {
 		}
 		spec.Paths = append(spec.Paths, path)
 	}
+	if r.Previous != nil && r.Previous.Coverage != nil {
+		spec.EarlierBase = r.Previous.Coverage.Base
+	}
 	switch {
 	case r.Uncommitted:
 		spec.Default = changes.BranchNever

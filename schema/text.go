@@ -27,6 +27,7 @@ const (
 	FieldPaths       Field = "paths"
 	FieldExclude     Field = "exclude"
 	FieldPrevious    Field = "previous"
+	FieldFocus       Field = "focus"
 )
 
 // The inputs that all calls of a consultant share.

@@ -23,6 +23,7 @@ var reviewFlagNames = flagNames.With(schema.Names{
 	schema.FieldPaths:    "PATH arguments",
 	schema.FieldExclude:  "--exclude",
 	schema.FieldPrevious: "--previous",
+	schema.FieldFocus:    "--focus",
 	schema.FieldFiles:    "the --file of `ask`",
 })
 

@@ -64,11 +64,11 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 }
 
 // DefaultBranch returns the full name of the branch that a remote's HEAD names,
-// origin's first. Failing that it returns main, master or trunk, local or on origin, or "".
+// origin's first. Failing that it returns main, master or trunk, on origin or else local, or "".
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	var usual []string
-	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
-		usual = append(usual, prefix+"main", prefix+"master", prefix+"trunk")
+	for _, name := range []string{"main", "master", "trunk"} {
+		usual = append(usual, "refs/remotes/origin/"+name, "refs/heads/"+name)
 	}
 	query := []string{"for-each-ref", "--format=%(refname) %(symref)", "refs/remotes/*/HEAD"}
 	out, err := r.output(ctx, append(query, usual...)...)
@@ -83,6 +83,12 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	}
 	usual = slices.DeleteFunc(usual, func(name string) bool { return !slices.Contains(found, name) })
 	return cmp.Or(remote, cmp.Or(usual...)), err
+}
+
+// Detached reports whether HEAD is on no branch.
+func (r *Repo) Detached(ctx context.Context) bool {
+	_, err := r.output(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return foundNothing(err)
 }
 
 // Messages returns the messages of the newest commits that head has and base

@@ -12,6 +12,7 @@ import (
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/findings"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/page"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/skip"
+	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/snapshot"
 	"github.com/ask-codex-mcp/ask-codex-mcp/schema"
 )
 
@@ -93,7 +94,10 @@ func (r *Review) Conclude(ctx context.Context, answers []Answer) (Result, error)
 	for name := range failed {
 		delete(response.Record.Diffs, name)
 	}
-	result.Warnings = append(result.Warnings, r.blindSpots()...)
+	result.Warnings = slices.Concat(result.Warnings, r.change.Hints, r.blindSpots())
+	if unstaged := r.unstagedFixes(ctx, items); len(unstaged) > 0 {
+		warn("The staged version was reviewed, and %s has other edits. If those are fixes, stage them.", list(unstaged))
+	}
 
 	result.Summary = strings.Join(summaries, "\n\n")
 	if response.Verdict = r.verdict(*response, len(failed) > 0); len(answers) == 0 {
@@ -164,6 +168,19 @@ func (r *Review) blindSpots() (warnings []schema.Text) {
 	return warnings
 }
 
+// unstagedFixes returns the files of a second review's open findings that differ from what is staged.
+func (r *Review) unstagedFixes(ctx context.Context, items []findings.Item) (names []string) {
+	for _, item := range items {
+		if r.change.Target.Version == snapshot.Index && item.Status == schema.Open && item.Problem == "" {
+			names = append(names, item.File)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return !r.change.HasUnstagedEdits(ctx, name)
+	})
+}
+
 func (r *Review) verdict(response schema.ReviewResponse, partFailed bool) schema.Verdict {
 	covered, skipped := len(response.Coverage.Files), len(response.Coverage.Skipped)
 	switch {
@@ -171,7 +188,7 @@ func (r *Review) verdict(response schema.ReviewResponse, partFailed bool) schema
 		return schema.Incomplete
 	case len(response.Findings)+len(response.Unverified) > 0:
 		return schema.NeedsAttention
-	case covered == 0 && skipped > 0:
+	case covered == 0 && skipped > 0 && !r.change.Unaimed:
 		return schema.Skipped
 	case covered == 0 && len(r.Parts) == 0:
 		return schema.NoChanges

@@ -54,9 +54,14 @@ func tryGather(ctx context.Context, repo *ct.Repo, a ask) (*changes.Change, erro
 	}
 	project := snapshot.Open(access.New(spec), append(ct.GitEnv(), a.Env...))
 	repo.T.Cleanup(project.Close)
+	var earlierBase string
+	if a.Previous != nil && a.Previous.Coverage != nil {
+		earlierBase = a.Previous.Coverage.Base
+	}
 	return changes.Gather(ctx, project, changes.Spec{
-		Spec: target.Spec{Base: a.Base, Commit: a.Commit, Staged: a.Staged, Whole: a.Whole},
-		Dir:  a.Dir, Paths: a.Paths, Exclude: a.Exclude, Default: a.Default, IsReport: a.IsReport,
+		EarlierBase: earlierBase,
+		Spec:        target.Spec{Base: a.Base, Commit: a.Commit, Staged: a.Staged, Whole: a.Whole},
+		Dir:         a.Dir, Paths: a.Paths, Exclude: a.Exclude, Default: a.Default, IsReport: a.IsReport,
 	})
 }
 

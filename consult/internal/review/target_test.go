@@ -3,6 +3,7 @@ package review_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -104,6 +105,63 @@ func TestCleanTreeMeansTheBranch(t *testing.T) {
 	assert.Equal(t, []string{"empty", "ours"}, prepare(repo, ask{IsReport: isReport}).reviewed())
 	assert.Equal(t, []string{"empty", "r.json"}, prepare(repo, ask{}).reviewed())
 	assert.Equal(t, []string{"empty", "ours", "r.json"}, prepare(repo, ask{Default: changes.BranchAlways}).reviewed())
+}
+
+func TestOriginsMainOutranksAStaleLocalOne(t *testing.T) {
+	t.Parallel()
+	repo := ct.NewRepo(t, files{"a": "1\n"})
+	repo.Git("switch", "--create", "topic")
+	write(repo, files{"merged": "1\n"})
+	repo.Commit("A colleague's")
+	repo.Git("update-ref", "refs/remotes/origin/main", "HEAD")
+	write(repo, files{"mine": "1\n"})
+	repo.Commit("Mine")
+	assert.Equal(t, []string{"mine"}, prepare(repo, ask{}).reviewed())
+
+	write(repo, files{"notes.md": "To do\n"})
+	ct.Contains(t, fmt.Sprint(prepare(repo, ask{}).answer(nil).Warnings), "notes.md", "not this branch's commits")
+	write(repo, files{"mine": "2\n"})
+	assert.Zero(t, prepare(repo, ask{}).answer(nil).Warnings)
+}
+
+func TestAStrayFileIsNoChangeInADetachedCheckout(t *testing.T) {
+	t.Parallel()
+	repo := ct.NewRepo(t, files{"a": "1\n"})
+	write(repo, files{".env": "A=1\n", "node_modules/a.js": "x\n"})
+	assert.Equal(t, schema.Skipped, prepare(repo, ask{}).finds().Verdict)
+	repo.Git("switch", "--detach")
+	assert.Equal(t, schema.NoChanges, prepare(repo, ask{}).finds().Verdict)
+}
+
+func TestAMissingDefaultBranchIsNamed(t *testing.T) {
+	t.Parallel()
+	repo := ct.NewRepo(t, files{"a": "1\n"})
+	repo.Git("branch", "--move", "develop")
+	ct.Contains(t, fmt.Sprint(prepare(repo, ask{}).answer(nil).Warnings), "No default branch")
+}
+
+func TestASecondReviewTakesWhatWasCommittedSinceTheFirst(t *testing.T) {
+	t.Parallel()
+	repo := ct.NewRepo(t, files{"a": "1\n"})
+	write(repo, files{"a": "2\n"})
+	first := prepare(repo, ask{}).finds()
+	write(repo, files{"extra": "new\n"})
+	repo.Commit("Both")
+	second := prepare(repo, ask{Previous: &first})
+	assert.Equal(t, []string{"a", "extra"}, second.reviewed())
+	assert.Equal(t, []string{"extra"}, second.Parts[0].Files)
+}
+
+func TestAFixThatIsNotStagedIsNamed(t *testing.T) {
+	t.Parallel()
+	repo := ct.NewRepo(t, files{"a": "1\n"})
+	write(repo, files{"a": "broken\n"})
+	repo.Git("add", "a")
+	first := prepare(repo, ask{Staged: true}).finds(schema.Claim{File: "a", Quote: "broken"})
+	write(repo, files{"a": "broken\r\n"})
+	assert.Zero(t, prepare(repo, ask{Staged: true, Previous: &first}).answer(nil).Warnings)
+	write(repo, files{"a": "fixed\n"})
+	ct.Contains(t, fmt.Sprint(prepare(repo, ask{Staged: true, Previous: &first}).answer(nil).Warnings), "stage them")
 }
 
 func TestWholeFiles(t *testing.T) {

@@ -31,6 +31,7 @@ var reviewNames = callNames.With(schema.Names{
 	schema.FieldPaths:    "`paths`",
 	schema.FieldExclude:  "`exclude`",
 	schema.FieldPrevious: "`previous`",
+	schema.FieldFocus:    "`focus`",
 	schema.FieldFiles:    "the `files` of ask-codex",
 })
 

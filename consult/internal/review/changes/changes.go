@@ -31,27 +31,23 @@ type Spec struct {
 	Exclude []string
 	// Default says what is reviewed if the target is the zero value.
 	Default Default
+	// EarlierBase is the ID of the commit that an earlier review compared against, if there was one.
+	EarlierBase string
 	// IsReport, if not nil, picks out by its absolute path an untracked file that is no part of the change.
 	IsReport func(path string) bool
 }
-
-// Default is what a review with no target takes.
-type Default int
-
-// The defaults. The branch means the current branch against the default branch, with all that is uncommitted.
-const (
-	BranchIfClean Default = iota
-	BranchAlways
-	BranchNever
-)
 
 // Change is the files of one target. Every name in it is relative to Top, with slashes.
 type Change struct {
 	Target target.Target
 	// DefaultBranch means that no target was given, and the branch was taken.
 	DefaultBranch bool
-	Top           string
-	Repo          *git.Repo
+	// Unaimed means that no target was given, none was found, and HEAD is on no branch, as in a CI job.
+	Unaimed bool
+	// Hints say what the user may have meant to review instead.
+	Hints []schema.Text
+	Top   string
+	Repo  *git.Repo
 	// Base is the version that is compared against, and Reviewed the one under review.
 	Base, Reviewed *snapshot.Snapshot
 	// Files are in order of their paths, the skipped ones included.
@@ -80,27 +76,10 @@ func Gather(ctx context.Context, project *snapshot.Snapshot, spec Spec) (_ *Chan
 		return nil, err
 	}
 	c, err := gather(ctx, project, repo, named, spec)
-	if err != nil || spec.Spec != (target.Spec{}) || spec.Default == BranchNever ||
-		spec.Default == BranchIfClean && !c.clean() {
+	if err != nil || spec.Spec != (target.Spec{}) || spec.Default == BranchNever {
 		return c, err
 	}
-	branch, err := target.Branch(ctx, repo)
-	if errors.Is(err, target.ErrNoBranch) {
-		return c, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if c, err = gather(ctx, project, repo, branch, spec); err == nil {
-		c.DefaultBranch = true
-	}
-	return c, err
-}
-
-// clean reports whether all that is uncommitted is stray files with nothing to review in them.
-func (c *Change) clean() bool {
-	return !slices.ContainsFunc(c.Files, func(f *File) bool {
-		return !f.Untracked || f.Old.Exists() || f.After != "" || f.Skip.Incomplete()
-	})
+	return c.orCommitted(ctx, project)
 }
 
 func gather(

@@ -3,6 +3,7 @@ package changes
 import (
 	"context"
 	"io/fs"
+	"slices"
 
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/git"
 	"github.com/ask-codex-mcp/ask-codex-mcp/consult/internal/review/skip"
@@ -35,6 +36,13 @@ func (c *Change) EditedSince(ctx context.Context) (names []string) {
 		}
 	}
 	return names
+}
+
+// HasUnstagedEdits reports whether a file's text on the disk differs from the reviewed one, line endings apart.
+func (c *Change) HasUnstagedEdits(ctx context.Context, name string) bool {
+	staged, stagedErr := c.Reviewed.Read(ctx, c.Path(name), maxFileBytes)
+	working, workingErr := c.Reviewed.At(snapshot.Disk).Read(ctx, c.Path(name), maxFileBytes)
+	return stagedErr == nil && workingErr == nil && !slices.Equal(Lines(staged.Text().Body), Lines(working.Text().Body))
 }
 
 // stamp is what changes about a working file whenever it is written. The zero value is no file.

@@ -141,9 +141,11 @@ func (c *Change) checkHeld(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return schema.Invalidf(schema.FieldPaths, "%q matches nothing in %s", names[0], c.Top).
-		WithFix("Paths are literal names, not patterns, relative to %s. A revision goes in %s or %s",
-			c.spec.Dir, schema.FieldBase, schema.FieldCommit)
+	return schema.Invalidf(schema.FieldPaths, "%q matches nothing in %s",
+		paths.Rel(c.spec.Dir, c.Path(names[0])), c.spec.Dir).
+		WithFix("Paths are literal names, not patterns, relative to that directory. "+
+			"A revision goes in %s or %s, and a request in %s",
+			schema.FieldBase, schema.FieldCommit, schema.FieldFocus)
 }
 
 // Excludes reports whether one of the spec's globs matches a file or a directory above it. A glob

@@ -89,11 +89,14 @@ func Resolve(ctx context.Context, repo *git.Repo, spec Spec) (Target, error) {
 // ErrNoBranch reports that there is no default branch, or that HEAD has no commit of its own.
 var ErrNoBranch = errors.New("there is no branch to review")
 
+// ErrNoDefault is the [ErrNoBranch] of a repository with no default branch.
+var ErrNoDefault = fmt.Errorf("%w: no default branch", ErrNoBranch)
+
 // Branch returns the current branch against the default branch, or [ErrNoBranch].
 func Branch(ctx context.Context, repo *git.Repo) (Target, error) {
 	branch, err := repo.DefaultBranch(ctx)
 	if branch == "" {
-		return Target{}, cmp.Or(err, ErrNoBranch)
+		return Target{}, cmp.Or(err, ErrNoDefault)
 	}
 	t, err := Resolve(ctx, repo, Spec{Base: branch})
 	if err != nil {
