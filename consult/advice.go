@@ -13,10 +13,15 @@ import (
 func advise(ctx context.Context, client *codex.Client, p plan, turn codex.Turn, fallback bool, err error) error {
 	failure, ok := errors.AsType[*schema.Failure](err)
 	provider := p.config.Provider
-	if ok && failure.Kind == schema.Auth && provider != nil && !provider.NeedsLogin {
+	switch {
+	case !ok:
+		return err
+	case failure.Kind == schema.Auth && provider != nil && !provider.NeedsLogin:
 		return failure.WithFix("Check the key of the provider %s, in %s", provider.ID,
 			cmp.Or(provider.EnvKey, p.config.UserFile()))
-	} else if !ok || failure.Kind != schema.ModelRefused {
+	case failure.Kind == schema.Auth && p.config.Env.Get("OPENAI_API_KEY") != "":
+		return failure.WithFix("%s (Codex does not use OPENAI_API_KEY)", failure.Fix)
+	case failure.Kind != schema.ModelRefused:
 		return err
 	}
 

@@ -54,6 +54,8 @@ func noneApplies(summary string, rejected []schema.RejectedEdit) error {
 	for _, edit := range rejected[:min(len(rejected), listed)] {
 		fmt.Fprintf(&reasons, "\n- %.300q: %s", edit.File, edit.Reason)
 	}
-	return schema.Failf(schema.BadAnswer, "none of Codex's %d edits applies. Its summary was %.1000q.%s",
-		len(rejected), summary, reasons.String()).WithFix("Ask again, and attach the files with %s", schema.FieldFiles)
+	return schema.Failf(schema.BadAnswer, "none of Codex's edits applies (%d rejected). Its summary was %.1000q.%s",
+		len(rejected), summary, reasons.String()).
+		WithFix("Do as the reasons say, and ask again. Codex quotes best from files that are named in %s",
+			schema.FieldFiles)
 }

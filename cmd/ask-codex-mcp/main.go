@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +39,9 @@ func main() {
 		err = exitError{errors.New("interrupted"), exitFailed}
 	}
 	note("ask-codex-mcp: %s", err)
+	if strings.HasPrefix(err.Error(), "unknown command") {
+		note("See `ask-codex-mcp --help`. A question goes after `ask`.")
+	}
 	os.Exit(exitCode(err))
 }
 
@@ -69,7 +73,14 @@ Exit codes: 0 done, 1 the answer is no, 2 bad usage or settings, 3 the consultat
 		}),
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
+		var hint string
+		switch flags := cmd.Flags(); {
+		case strings.HasSuffix(err.Error(), ": --json") && flags.Lookup("format") != nil:
+			hint = "Use --format json. "
+		case strings.HasSuffix(err.Error(), ": --format") && flags.Lookup("json") != nil:
+			hint = "For JSON, use --json. "
+		}
+		return fmt.Errorf("%w. %sSee `%s --help`", err, hint, cmd.CommandPath())
 	})
 	root.AddCommand(askCommand(), editCommand(), reviewCommand(), pingCommand(), configCommand())
 	root.AddCommand(hookCommand(), agentsCommand(), mcpServerCommand())

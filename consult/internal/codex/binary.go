@@ -73,8 +73,8 @@ func (b *binary) command(cfg *config.Config, dir string, args ...string) proc.Co
 	env = append(env, environmentVariable+"=none", "NO_PROXY="+direct, "no_proxy="+direct,
 		// If Codex ran git status, that would run the repository's filters. This makes it fail.
 		"GIT_DIR="+os.DevNull,
-		// A verbose log would put the prompt on stderr, which our errors quote.
-		"RUST_LOG=error")
+		// Our errors quote stderr, where a verbose log would put the prompt, and a backtrace would bury the cause.
+		"RUST_LOG=error", "RUST_BACKTRACE=0", "RUST_LIB_BACKTRACE=0")
 	if cfg.Env.Get("CODEX_HOME") != "" {
 		env = env.With("CODEX_HOME", cfg.Env.CodexHome())
 	}
