@@ -17,6 +17,9 @@ import (
 // TestMain puts the program on PATH, so that every test runs it as a process.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ask-codex-mcp": main}) }
 
+// exitAtOnce keeps a program that was built with the race detector from sleeping for a second as it exits.
+const exitAtOnce = "GORACE=atexit_sleep_ms=0"
+
 // rig is the real Codex and a scripted model, for the program to use.
 type rig struct {
 	*ct.Rig
@@ -27,7 +30,7 @@ func newRig(t *testing.T, script ct.Script, env ...string) rig {
 	t.Helper()
 	t.Parallel()
 	r := rig{ct.New(t, script), t}
-	r.Env = append(append(r.Env, "ASK_CODEX_BIN="+r.Bin), env...)
+	r.Env = append(append(r.Env, "ASK_CODEX_BIN="+r.Bin, exitAtOnce), env...)
 	return r
 }
 

@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 			})
 			env.Defer(model.Close)
 			home, err := ct.NewHome(env.WorkDir, model)
-			env.Vars = append(append(env.Vars, home.Env...), "ASK_CODEX_BIN="+codex,
+			env.Vars = append(append(env.Vars, home.Env...), "ASK_CODEX_BIN="+codex, exitAtOnce,
 				"DEFAULT_MODEL="+ct.DefaultModel, "FALLBACK_MODEL="+ct.FallbackModel,
 				"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 				"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com")
