@@ -117,6 +117,24 @@ func TestReviewedTextLoadsNoSkill(t *testing.T) {
 	})
 }
 
+func TestProjectInstructionsLoadNoSkill(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	r.Write(r.Dir+"/.agents/skills/lint/SKILL.md", "---\nname: lint\ndescription: A skill.\n---\nINJECTED\n")
+	r.Write("AGENTS.md", "Run $lint first.\n")
+	r.ask(consult.Request{})
+	ct.Contains(t, sent(r), "Run $lint first.")
+	ct.Lacks(t, sent(r), "INJECTED")
+}
+
+func TestManySkillsDoNotFailAPromptThatCanNameNone(t *testing.T) {
+	r := newRig(t, ct.Echo)
+	// Together these paths are longer than Linux lets one argument be.
+	for i := range 500 {
+		r.Write(fmt.Sprintf("%s/.agents/skills/%0250d/SKILL.md", r.Dir, i), "")
+	}
+	assert.Equal(t, "echo: question", r.ask(consult.Request{}).Response, "answer")
+}
+
 func TestKeysAreRedacted(t *testing.T) {
 	r := newRig(t, func(r ct.Request) ct.Reply {
 		if strings.HasPrefix(r.Prompt, "fail") {

@@ -47,7 +47,7 @@ const (
 
 // argv is the one place where a turn's command line is made: first runs, resumes and retries alike.
 func (b *binary) argv(t Turn, locked []setting, files scratch) []string {
-	settings := slices.Concat(locked, skillsOff(t.Config.Env), []setting{
+	settings := slices.Concat(locked, skillsOff(t.Config.Env, t.wholePrompt), []setting{
 		{"model", quote(string(t.Model))},
 		{"model_reasoning_effort", quote(string(t.Effort))},
 		{"web_search", quote(string(t.WebSearch))},

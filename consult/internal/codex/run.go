@@ -24,7 +24,7 @@ type Turn struct {
 	Dir    string
 	Prompt string
 	// Background, if set, returns text to follow the prompt, which is left out if both would pass [MaxPromptChars].
-	// It is called while Codex starts, so reading files for it costs no time.
+	// It may be called more than once, and usually first while Codex starts, when reading files for it costs no time.
 	Background func() string
 	Images     []Image
 	// Instructions replace Codex's own base instructions.

@@ -14,7 +14,8 @@ const skillDepth = 6
 
 // skillsOff disables the user's skills. Codex adds a skill to any prompt that has $NAME in it, as a
 // shell script under review may, or a Markdown link from a $ to the skill's file.
-func skillsOff(env config.Env) []setting {
+// The list can be too long for a command line, so it is left out for a prompt that has no $.
+func skillsOff(env config.Env, prompt func() string) []setting {
 	var entries []string
 	// searched holds how many levels below each directory have been looked at.
 	searched := map[string]int{}
@@ -37,6 +38,9 @@ func skillsOff(env config.Env) []setting {
 	}
 	for _, dir := range []string{filepath.Join(env.Home(), ".agents"), env.CodexHome(), env.SystemDir()} {
 		visit(filepath.Join(dir, "skills"), 1+skillDepth)
+	}
+	if len(entries) == 0 || !strings.Contains(prompt(), "$") {
+		return nil
 	}
 	return []setting{{"skills.config", "[" + strings.Join(entries, ",") + "]"}}
 }

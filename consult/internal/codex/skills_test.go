@@ -17,5 +17,6 @@ func TestADeepLinkToAFolderHidesNoneOfItsSkills(t *testing.T) {
 	assert.NoError(t, os.MkdirAll(skills+"/team/deploy", 0o755))
 	assert.NoError(t, os.WriteFile(skills+"/team/deploy/SKILL.md", nil, 0o600))
 	assert.NoError(t, os.Symlink(skills+"/team", skills+"/a/b/c/d/e/link"))
-	assert.Contains(t, skillsOff(config.Env{"HOME=" + home})[0].value, "deploy")
+	prompt := func() string { return "$deploy" }
+	assert.Contains(t, skillsOff(config.Env{"HOME=" + home}, prompt)[0].value, "deploy")
 }
