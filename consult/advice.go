@@ -19,8 +19,8 @@ func advise(ctx context.Context, client *codex.Client, p plan, turn codex.Turn, 
 	case failure.Kind == schema.Auth && provider != nil && !provider.NeedsLogin:
 		return failure.WithFix("Check the key of the provider %s, in %s", provider.ID,
 			cmp.Or(provider.EnvKey, p.config.UserFile()))
-	case failure.Kind == schema.Auth && p.config.Env.Get("OPENAI_API_KEY") != "":
-		return failure.WithFix("%s (Codex does not use OPENAI_API_KEY)", failure.Fix)
+	case failure.Kind == schema.Auth:
+		return failure.WithFix("%s", p.aboutUnusedKey(failure.Fix))
 	case failure.Kind != schema.ModelRefused:
 		return err
 	}
@@ -44,4 +44,12 @@ func advise(ctx context.Context, client *codex.Client, p plan, turn codex.Turn, 
 		return refused.WithFix("%s; Codex names %s as its successor", refused.Fix, entry.Upgrade.Successor)
 	}
 	return refused
+}
+
+// aboutUnusedKey adds to the fix for a login that Codex ignores OPENAI_API_KEY, if the user has set that.
+func (p plan) aboutUnusedKey(fix schema.Text) schema.Text {
+	if p.config.Env.Get("OPENAI_API_KEY") == "" {
+		return fix
+	}
+	return schema.Textf("%s (Codex does not use OPENAI_API_KEY)", fix)
 }

@@ -210,6 +210,12 @@ func TestRefusalsHaveAFixThatFits(t *testing.T) {
 	}
 }
 
+func TestAKeyThatCodexDoesNotUseIsNamed(t *testing.T) {
+	r := newRig(t, ct.Always(ct.Refuse(400, `{"detail":"To use Codex, upgrade to Plus."}`)))
+	r.Env = append(r.Env, "OPENAI_API_KEY=made-up")
+	r.fails(consult.Request{}, schema.Auth, "Codex does not use OPENAI_API_KEY")
+}
+
 func TestCompactionInMidTurnIsAWarning(t *testing.T) {
 	onBothVersions(t, func(r ct.Request) ct.Reply {
 		switch {

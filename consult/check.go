@@ -127,9 +127,7 @@ func checkLogin(ctx context.Context, client *codex.Client, p plan) result {
 		return passed("login", "%s"+unverified, login)
 	}
 	r := failed("login", err)
-	if r.fix = schema.Textf(codex.LoginFix); p.config.Env.Get("OPENAI_API_KEY") != "" {
-		r.fix = schema.Textf("%s (Codex does not use OPENAI_API_KEY)", r.fix)
-	}
+	r.fix = p.aboutUnusedKey(schema.Textf(codex.LoginFix))
 	return r
 }
 

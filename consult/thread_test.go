@@ -85,8 +85,9 @@ func TestThreadsThatCannotResume(t *testing.T) {
 			_, err := consult.Resume(id)
 			wantFailure(t, err, schema.InvalidInput, "not a thread id")
 		}
+		r.Env = append(r.Env, "RUST_BACKTRACE=1")
 		ct.Lacks(t, r.fails(r.resuming("01a2d729-2a90-7252-96ad-4f2f92d7b137"), schema.Session,
-			"no such saved thread"), "Thread ID")
+			"no such saved thread"), "Thread ID", "backtrace")
 		assert.Equal(t, 0, len(r.Model.Requests()), "requests")
 	})
 }
