@@ -4,7 +4,6 @@
 package proc
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -107,14 +106,6 @@ func (c Command) Run(ctx context.Context) (stderr string, err error) {
 		return stderr, &ExitError{Code: cmd.ProcessState.ExitCode(), Stderr: stderr}
 	}
 	return stderr, err
-}
-
-// Output is [Command.Run] that returns stdout.
-func (c Command) Output(ctx context.Context) ([]byte, error) {
-	var stdout bytes.Buffer
-	c.Stdout = &stdout
-	_, err := c.Run(ctx)
-	return stdout.Bytes(), err
 }
 
 // tail is a writer that keeps the last bytes written to it.

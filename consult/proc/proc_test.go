@@ -4,6 +4,7 @@ package proc
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -90,7 +91,10 @@ func TestAHookMayLeaveAProcessRunning(t *testing.T) {
 }
 
 func TestFailureHasTheCodeAndTheEndOfStderr(t *testing.T) {
-	out, err := Command{Path: "sh", Args: []string{"-c", "echo out; seq 100000 >&2; exit 3"}}.Output(t.Context())
+	var stdout bytes.Buffer
+	cmd := Command{Path: "sh", Args: []string{"-c", "echo out; seq 100000 >&2; exit 3"}, Stdout: &stdout}
+	_, err := cmd.Run(t.Context())
+	out := stdout.Bytes()
 	assert.Equal(t, "out\n", string(out))
 	exit, ok := errors.AsType[*ExitError](err)
 	assert.True(t, ok && exit.Code == 3, "got %.100v", err)

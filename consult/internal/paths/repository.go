@@ -50,7 +50,7 @@ func MainCheckout(top string) string {
 
 // pointedAt returns the resolved path that follows prefix in one of git's pointer files, or "".
 func pointedAt(file, prefix string) string {
-	text, _ := ReadSmall(file, 1<<20)
+	text, _ := ReadSmall(file, 64<<10)
 	target, ok := strings.CutPrefix(strings.TrimSpace(string(text)), prefix)
 	if !ok || target == "" {
 		return ""
